@@ -1,0 +1,23 @@
+cmake_minimum_required(VERSION 3.18...4.0)
+project(harec LANGUAGES CXX)
+
+option(HAREC_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+file(GLOB harec_sources CONFIGURE_DEPENDS cpp/src/*.cpp)
+add_library(harec_core STATIC ${harec_sources})
+add_library(harec::core ALIAS harec_core)
+target_include_directories(harec_core PUBLIC cpp/include)
+target_compile_features(harec_core PUBLIC cxx_std_17)
+set_target_properties(harec_core PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
+# Without fused multiply-add, Arm and x86 round alike. The two math flags let loops with sqrt and
+# selects vectorise and change no result.
+target_compile_options(harec_core PRIVATE -Wall -Wextra -Wshadow -ffp-contract=off -fno-math-errno
+  -fno-trapping-math $<$<BOOL:${HAREC_WARNINGS_AS_ERRORS}>:-Werror>)
+
+if(SKBUILD)
+  find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
+  find_package(pybind11 CONFIG REQUIRED)
+  pybind11_add_module(_core NO_EXTRAS cpp/bindings.cpp)
+  target_link_libraries(_core PRIVATE harec::core)
+  install(TARGETS _core DESTINATION harec_edge)
+endif()

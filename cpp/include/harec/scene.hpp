@@ -1,0 +1,54 @@
+// Where the people are: working image, background model and tracks. It knows nothing of actions.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "harec/image.hpp"
+
+namespace harec {
+
+inline constexpr int kMaxPeople = 16;
+
+enum class Status : std::uint8_t { ok, calibrating, no_signal };
+
+struct Track {
+  std::int64_t id = 0;  // from 1, never reused
+  Box box;              // inside the frame, at least one pixel each way
+};
+
+// What a caller with a person detector or silhouettes knows about a frame. Either replaces detection.
+struct Hints {
+  const std::vector<Box>* boxes = nullptr;  // finite, of positive size; may reach outside the frame
+  std::optional<ImageView> mask;            // the frame's size, one channel, non-zero on people
+};
+
+class Scene {
+ public:
+  Scene();
+  ~Scene();
+
+  // Non-zero pixels are never foreground. The mask has any size and is stretched over the frame.
+  void ignore(const ImageView& mask);
+  // Forgets everything but the ignored areas and the ids already used.
+  void reset();
+  // `elapsed` is the seconds since the last frame: 0 for the first, otherwise positive, up to minutes.
+  void update(const ImageView& frame, double elapsed, const Hints& hints);
+
+  Status status() const;
+  // At most kMaxPeople, the most prominent first.
+  const std::vector<Track>& tracks() const;
+  // The last frame in grey at working size, and its foreground (0 or 255) at the same size.
+  ImageView working_luma() const;
+  ImageView working_foreground() const;
+  // Writes the foreground at the last frame's size, in packed rows.
+  void draw_foreground(std::uint8_t* out) const;
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace harec

@@ -1,0 +1,1 @@
+"""Human action recognition for a fixed camera."""
