@@ -1,0 +1,104 @@
+#include "harec/box_follower.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace harec {
+namespace {
+
+constexpr float kMemoryS = 1.0F;    // how long a detector may miss someone without their id changing
+constexpr float kLeadBonus = 1.3F;  // in area: the most prominent person does not change on a near tie
+constexpr float kReach = 0.6F;      // in box sizes, plus...
+constexpr float kReachPerS = 2.0F;  // ...this for the time since the person was seen
+constexpr float kVelocityLagS = 0.2F;
+
+// Clips one axis to [0, limit], keeping at least a pixel. False if nothing is inside.
+bool clip(float& start, float& length, int limit) {
+  const auto end = static_cast<float>(limit);
+  if (start >= end || start + length <= 0) return false;
+  if (start < 0) length += start;
+  start = std::clamp(start, 0.0F, end - 1);
+  length = std::clamp(length, 1.0F, end - start);
+  return true;
+}
+
+}  // namespace
+
+BoxFollower::BoxFollower() {
+  people_.reserve(std::size_t{3} * kMaxPeople);
+  unmatched_.reserve(kMaxPeople + 1);
+}
+
+void BoxFollower::keep_largest(const std::vector<Box>& boxes, int frame_width, int frame_height) {
+  unmatched_.clear();
+  for (Box box : boxes) {
+    if (!clip(box.x, box.width, frame_width) || !clip(box.y, box.height, frame_height)) continue;
+    const auto smaller = [&](const Box& other) { return other.area() < box.area(); };
+    unmatched_.insert(std::find_if(unmatched_.begin(), unmatched_.end(), smaller), box);
+    if (unmatched_.size() > kMaxPeople) unmatched_.pop_back();
+  }
+}
+
+// Pairs the person and the box that agree best, if any are within reach of each other.
+bool BoxFollower::match_closest() {
+  Person* best_person = nullptr;
+  auto best_box = unmatched_.end();
+  float best_cost = INFINITY;
+  for (Person& person : people_) {
+    if (person.seen) continue;
+    const Box& last = person.track.box;
+    for (auto box = unmatched_.begin(); box != unmatched_.end(); ++box) {
+      const float size = std::max({last.width, last.height, box->width, box->height});
+      const float dx = box->centre_x() - last.centre_x() - person.velocity_x * person.unseen_s;
+      const float dy = box->centre_y() - last.centre_y() - person.velocity_y * person.unseen_s;
+      const float distance = std::sqrt(dx * dx + dy * dy) / size;
+      if (distance > kReach + kReachPerS * std::min(person.unseen_s, 0.3F)) continue;
+      const float resize = (std::abs(box->width - last.width) + std::abs(box->height - last.height)) / size;
+      const float cost = distance + resize / 2 + person.unseen_s / 4;
+      if (cost < best_cost) {
+        best_cost = cost;
+        best_person = &person;
+        best_box = box;
+      }
+    }
+  }
+  if (best_person == nullptr) return false;
+  Person& person = *best_person;
+  const float span = person.unseen_s + kVelocityLagS;
+  const Box& last = person.track.box;
+  person.velocity_x = (person.velocity_x * kVelocityLagS + best_box->centre_x() - last.centre_x()) / span;
+  person.velocity_y = (person.velocity_y * kVelocityLagS + best_box->centre_y() - last.centre_y()) / span;
+  person.track.box = *best_box;
+  person.unseen_s = 0;
+  person.seen = true;
+  unmatched_.erase(best_box);
+  return true;
+}
+
+void BoxFollower::update(const std::vector<Box>& boxes, int frame_width, int frame_height, float elapsed,
+                         std::int64_t& last_id, std::vector<Track>& tracks) {
+  keep_largest(boxes, frame_width, frame_height);
+  for (Person& person : people_) {
+    person.unseen_s += elapsed;
+    person.seen = false;
+  }
+  const auto forgotten = [](const Person& person) { return person.unseen_s > kMemoryS; };
+  people_.erase(std::remove_if(people_.begin(), people_.end(), forgotten), people_.end());
+  while (match_closest()) {
+  }
+  for (const Box& box : unmatched_) people_.push_back({{++last_id, box}, 0, 0, 0, true, false});
+
+  const auto rank = [](const Person& person) {
+    const float area = person.track.box.area() * (person.leading ? kLeadBonus : 1);
+    return std::pair(person.seen ? -area : person.unseen_s, person.track.id);
+  };
+  std::sort(people_.begin(), people_.end(),
+            [&](const Person& a, const Person& b) { return rank(a) < rank(b); });
+  people_.resize(std::min(people_.size(), std::size_t{2} * kMaxPeople));
+  for (Person& person : people_) {
+    person.leading = &person == &people_.front();
+    if (person.seen) tracks.push_back(person.track);
+  }
+}
+
+}  // namespace harec

@@ -1,0 +1,103 @@
+#include "harec/working_image.hpp"
+
+#include <cstring>
+
+#include "harec/simd.hpp"
+
+namespace harec {
+namespace {
+
+constexpr int kChunk = 256;  // cells converted at a time
+
+// Gathering is the one step that depends on the frame's layout. It leaves a colour pixel as a word with
+// the first channel in its lowest byte.
+void gather_colour(const ImageView& frame, int x, int y, int step, int count, std::uint32_t* out) {
+  static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__);
+  const std::uint8_t* pixel = frame.at(x, y);
+  const std::ptrdiff_t advance = step * frame.pixel_stride;
+  std::ptrdiff_t channel = frame.channel_stride;
+  if (channel < 0) {  // a reversed view of the channels: their order does not matter
+    pixel += 2 * channel;
+    channel = -channel;
+  }
+  int done = 0;
+  if (channel == 1 && frame.pixel_stride >= 3) {
+    // A word reaches one byte past its pixel, so the last pixel is left to the loop below.
+#pragma GCC unroll 8
+    for (; done < count - 1; ++done) std::memcpy(out + done, pixel + done * advance, sizeof *out);
+  }
+  for (; done < count; ++done) {
+    const std::uint8_t* first = pixel + done * advance;
+    out[done] = first[0] | first[channel] << 8 | first[2 * channel] << 16;
+  }
+}
+
+HAREC_KERNEL void mix_colour(const std::uint32_t* __restrict first, const std::uint32_t* __restrict second,
+                             int count, std::uint8_t* __restrict luma, std::uint8_t* __restrict green,
+                             std::uint8_t* __restrict spread) {
+  for (int x = 0; x < count; ++x) {
+    const std::uint32_t outer = (first[x] & 0xFF00FF) + (second[x] & 0xFF00FF);
+    const auto red = static_cast<std::int16_t>(outer);
+    const auto blue = static_cast<std::int16_t>(outer >> 16);
+    const auto middle = static_cast<std::int16_t>(((first[x] & 0xFF00) + (second[x] & 0xFF00)) >> 7);
+    luma[x] = static_cast<std::uint16_t>(red + middle + blue + 4) >> 3;
+    green[x] = static_cast<std::uint16_t>(middle - red - blue + 1024) >> 3;
+    spread[x] = static_cast<std::uint16_t>(std::max(red, blue) - std::min(red, blue)) >> 2;
+  }
+}
+
+template <typename Stride>
+[[gnu::always_inline]] inline void mix_grey_by(const std::uint8_t* __restrict first,
+                                               const std::uint8_t* __restrict second, Stride advance,
+                                               int count, std::uint8_t* __restrict luma) {
+  for (int x = 0; x < count; ++x) luma[x] = (first[x * advance] + second[x * advance] + 1) >> 1;
+}
+
+// The strides of the common sizes are spelt out, because only a constant stride vectorises.
+HAREC_KERNEL void mix_grey(const std::uint8_t* first, const std::uint8_t* second, std::ptrdiff_t advance,
+                           int count, std::uint8_t* luma) {
+  switch (advance) {
+    case 1:
+      return mix_grey_by(first, second, std::integral_constant<int, 1>{}, count, luma);
+    case 2:
+      return mix_grey_by(first, second, std::integral_constant<int, 2>{}, count, luma);
+    case 4:
+      return mix_grey_by(first, second, std::integral_constant<int, 4>{}, count, luma);
+    default:
+      return mix_grey_by(first, second, advance, count, luma);
+  }
+}
+
+}  // namespace
+
+void WorkingImage::reset(const Grid& grid, bool with_colour) {
+  colour = with_colour;
+  for (Bytes& channel : channels) channel.reset(grid);
+}
+
+void shrink_frame(const ImageView& frame, const Grid& grid, WorkingImage& out) {
+  const int step = grid.step;
+  const int left = step / 4;
+  const int right = 3 * step / 4;
+  const int upper = (step - 1) / 2;
+  const int lower = step == 2 ? 1 : upper;  // such a frame is small enough to read both rows
+  for (int y = 0; y < grid.height; ++y) {
+    if (!frame.colour) {
+      mix_grey(frame.at(left, y * step + upper), frame.at(right, y * step + lower), step * frame.pixel_stride,
+               grid.width, &out.channels[0][grid.index(0, y)]);
+      continue;
+    }
+    for (int x = 0; x < grid.width; x += kChunk) {
+      const int count = std::min(kChunk, grid.width - x);
+      const int index = grid.index(x, y);
+      std::array<std::uint32_t, kChunk> first;
+      std::array<std::uint32_t, kChunk> second;
+      gather_colour(frame, x * step + left, y * step + upper, step, count, first.data());
+      gather_colour(frame, x * step + right, y * step + lower, step, count, second.data());
+      mix_colour(first.data(), second.data(), count, &out.channels[0][index], &out.channels[1][index],
+                 &out.channels[2][index]);
+    }
+  }
+}
+
+}  // namespace harec
