@@ -1,0 +1,47 @@
+"""Failures in one line."""
+
+import click
+
+from harec_edge.errors import HarecError
+from harec_edge.sources.redaction import redact
+
+_EXTRA_MODULES = {
+    "view": ("PIL", "flask", "waitress"),
+    "train": (
+        "sklearn",
+        "scipy",
+        "onnx",
+        "skl2onnx",
+        "skops",
+        "cv2",
+        "joblib",
+        "jinja2",
+        "matplotlib",
+        "tqdm",
+        "threadpoolctl",
+    ),
+    "dask": ("dask", "distributed"),
+}
+
+
+def missing_extra(error: ModuleNotFoundError) -> str | None:
+    """The extra that would bring the module, if any."""
+    package = (error.name or "").partition(".")[0]
+    return next((extra for extra, modules in _EXTRA_MODULES.items() if package in modules), None)
+
+
+def explain_failure(error: Exception) -> str | None:
+    """One line for the user, with no password in it; None for a bug, which deserves its traceback."""
+    if isinstance(error, click.ClickException):
+        message = error.format_message()
+    elif isinstance(error, OSError) and error.strerror:
+        message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    elif isinstance(error, HarecError | OSError):
+        message = str(error)
+    elif isinstance(error, MemoryError):
+        message = "out of memory"
+    elif isinstance(error, ModuleNotFoundError) and (extra := missing_extra(error)):
+        message = f'this needs the [{extra}] extra: in the harec-edge checkout, run pip install ".[{extra}]"'
+    else:
+        return None
+    return redact(" ".join(message.splitlines()))

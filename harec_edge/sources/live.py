@@ -1,0 +1,133 @@
+"""Live sources: a thread keeps reading, so the consumer always gets the newest frame."""
+
+import logging
+import queue
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing, suppress
+from typing import Protocol
+
+from av import VideoFrame
+
+from harec_edge.errors import SourceError
+from harec_edge.sources.decoding import Timeline
+from harec_edge.sources.picture import Picture
+from harec_edge.sources.source import Feed
+
+_log = logging.getLogger(__name__)
+
+_FIRST_RETRY_S = 0.25
+_SLOWEST_RETRY_S = 1.5
+_CLOSE_WAIT_S = 1.0
+
+
+class Connection(Protocol):
+    """One session with a camera. Opening it and reading from it raise `SourceError`."""
+
+    name: str
+    fps: float
+
+    def read(self) -> list[tuple[VideoFrame, float | None]]:
+        """Waits a limited time for data, and returns the frames it completes, with the camera's times."""
+
+    def close(self) -> None: ...
+
+
+class LiveFeed(Feed):
+    """Reads a camera in the background. Only the first connection must succeed at once."""
+
+    live = True
+
+    def __init__(
+        self,
+        connect: Callable[[], Connection],
+        reconnect: bool,
+        connection: Connection | None = None,
+    ) -> None:
+        connection = connection or connect()
+        self.name = connection.name
+        self.fps = connection.fps
+        self._connect = connect
+        self._reconnect = reconnect
+        # A SimpleQueue, because a signal handler may put to it while its own thread waits on it.
+        self._newest: queue.SimpleQueue[Picture | Exception | None] = queue.SimpleQueue()
+        self._interrupted = False
+        self._closed = threading.Event()
+        self._origin: float | None = None
+        self._latest = -1.0
+        self._retry_s = _FIRST_RETRY_S
+        self._thread = threading.Thread(
+            target=self._run, args=(connection,), name="harec-source", daemon=True
+        )
+        self._thread.start()
+
+    def pictures(self) -> Iterator[Picture]:
+        while not self._interrupted:
+            item = self._newest.get()
+            if isinstance(item, Exception):
+                raise item
+            if item is not None:
+                yield item
+
+    def interrupt(self) -> None:
+        self._interrupted = True
+        self._newest.put(None)
+
+    def close(self) -> None:
+        self._closed.set()
+        if threading.current_thread() is not self._thread:  # The garbage collector runs on any thread.
+            self._thread.join(_CLOSE_WAIT_S)
+
+    def _run(self, first: Connection) -> None:
+        connection: Connection | None = first
+        try:
+            while connection is not None:
+                try:
+                    with closing(connection):
+                        return self._read(connection)
+                except SourceError as error:
+                    if not self._reconnect:
+                        raise
+                    _log.warning("%s; reconnecting", error)
+                    # Whatever was still waiting would be stale by the time anyone took it.
+                    self._offer(None)
+                connection = self._connect_again()
+        except Exception as error:
+            self._offer(error)
+
+    def _connect_again(self) -> Connection | None:
+        while not self._closed.wait(self._retry_s):
+            self._retry_s = min(2 * self._retry_s, _SLOWEST_RETRY_S)
+            try:
+                connection = self._connect()
+            except SourceError as error:
+                _log.debug("%s", error)
+            else:
+                _log.warning("%s is back", self.name)
+                return connection
+        return None
+
+    def _read(self, connection: Connection) -> None:
+        timeline = Timeline(connection.fps)
+        session_start: float | None = None
+        while not self._closed.is_set():
+            for frame, camera_time in connection.read():
+                if session_start is None:
+                    session_start = self._begin_session()
+                self._latest = session_start + timeline.place(camera_time)
+                self._offer(Picture(frame, self._latest))
+
+    def _begin_session(self) -> float:
+        """The camera's clock starts anew with each connection, so the outage is timed by ours."""
+        self._retry_s = _FIRST_RETRY_S
+        now = time.monotonic()
+        if self._origin is None:
+            self._origin = now
+            return 0.0
+        return max(now - self._origin, self._latest + _FIRST_RETRY_S)
+
+    def _offer(self, item: Picture | Exception | None) -> None:
+        with suppress(queue.Empty):
+            self._newest.get_nowait()
+        self._newest.put(item)

@@ -1,0 +1,95 @@
+"""What every kind of source has in common."""
+
+from __future__ import annotations
+
+import weakref
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Self
+
+if TYPE_CHECKING:
+    from harec_edge.sources.picture import Picture, Pixels
+
+ASSUMED_FPS = 30.0
+
+
+class Feed(ABC):
+    """One kind of source, opened."""
+
+    name: str
+    fps: float
+    live = False
+    cut_short = False
+
+    @abstractmethod
+    def pictures(self) -> Iterator[Picture]:
+        """Decodes, in order. Called once."""
+
+    def interrupt(self) -> None:  # noqa: B027 - only a feed that waits has anything to do
+        """Wakes a consumer that waits for a picture. Safe in a signal handler."""
+
+    def close(self) -> None:  # noqa: B027 - a feed may hold nothing open
+        """Releases the file or device."""
+
+
+class Source:
+    """An iterator of `(frame, timestamp)`. It closes at its end, after a `with` block, or once dropped."""
+
+    def __init__(self, feed: Feed, colour: bool) -> None:
+        self._feed = feed
+        self._colour = colour
+        self._pictures = feed.pictures()
+        self._stopped = False
+        self._close = weakref.finalize(self, feed.close)
+
+    @property
+    def name(self) -> str:
+        """The source in words, without any password."""
+        return self._feed.name
+
+    @property
+    def live(self) -> bool:
+        """Whether frames arrive in real time, so that a slow consumer gets only the newest."""
+        return self._feed.live
+
+    @property
+    def fps(self) -> float:
+        """The nominal rate. Timestamps are the truth."""
+        return self._feed.fps
+
+    @property
+    def cut_short(self) -> bool:
+        """Whether damage ended a video early. A logged warning says where."""
+        return self._feed.cut_short
+
+    def pictures(self) -> Iterator[Picture]:
+        """The remaining frames unconverted, for a caller that needs colour only now and then."""
+        while not self._stopped and (picture := next(self._pictures, None)) is not None:
+            yield picture
+        self.close()
+
+    def stop(self) -> None:
+        """Ends the iteration. Safe from another thread and in a signal handler."""
+        self._stopped = True
+        self._feed.interrupt()
+
+    def close(self) -> None:
+        """Releases the file or device. From another thread, call `stop` instead."""
+        self.stop()
+        self._close()
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> tuple[Pixels, float]:
+        picture = next(self.pictures())
+        return picture.pixels(self._colour), picture.timestamp
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"<Source {self.name}>"

@@ -1,0 +1,94 @@
+"""Network streams and USB cameras, both through FFmpeg."""
+
+import time
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+from av.video.stream import VideoStream
+
+from harec_edge.errors import SourceError
+from harec_edge.sources.decoding import explain, nominal_fps, open_container
+from harec_edge.sources.live import LiveFeed
+from harec_edge.sources.redaction import redact_url
+from harec_edge.sources.source import Feed
+from harec_edge.sources.video import VideoFile
+
+_SCHEMES = ("rtsp", "rtsps", "http", "https", "rtmp", "tcp", "udp")
+_URL_OPTIONS = {
+    # No "file": a server's playlist must not reach this machine's files.
+    "protocol_whitelist": ",".join((*_SCHEMES, "rtp", "tls", "crypto", "httpproxy")),
+    # Over UDP a lost packet smears the picture until the next key frame, which looks like motion.
+    "rtsp_transport": "tcp",
+    "allowed_media_types": "video",
+    "analyzeduration": "300000",
+}
+# These carry no times, and FFmpeg makes up 25 a second.
+_UNTIMED_FORMATS = ("mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc")
+
+
+class StreamConnection:
+    """An open live container."""
+
+    def __init__(self, container: InputContainer, stream: VideoStream, name: str, timeout_s: float) -> None:
+        self.name = name
+        self.fps = nominal_fps(stream)
+        self._container = container
+        self._stream = stream
+        self._timeout_s = timeout_s
+        self._timed = container.format.name not in _UNTIMED_FORMATS
+        self._packets = container.demux()
+
+    def read(self) -> list[tuple[av.VideoFrame, float | None]]:
+        with av.logging.Capture():  # As in open_container.
+            packet = self._next_video_packet()
+        try:
+            frames = self._stream.decode(packet)
+        except av.FFmpegError:
+            return []  # The next key frame repairs the picture.
+        return [(frame, frame.time if self._timed else time.monotonic()) for frame in frames]
+
+    def close(self) -> None:
+        with av.logging.Capture():
+            self._container.close()
+
+    def _next_video_packet(self) -> "av.Packet[VideoStream]":
+        # FFmpeg's own time-out misses a camera that still sends sound.
+        deadline = time.monotonic() + self._timeout_s
+        reason = "the stream ended"
+        try:
+            for packet in self._packets:
+                if packet.stream is self._stream and packet.size:
+                    return packet  # type: ignore[return-value]
+                if time.monotonic() > deadline:
+                    reason = "timed out"
+                    break
+        except av.FFmpegError as error:
+            reason = explain(error)
+        raise SourceError(f"lost {self.name}: {reason}")
+
+
+def open_url(url: str, timeout_s: float, reconnect: bool) -> Feed:
+    """A live feed, or a recording if the URL serves a file with an end."""
+    name = redact_url(url)
+    scheme, _, rest = url.partition("://")
+    if scheme.lower() not in _SCHEMES:
+        raise SourceError(f"cannot read {name}: expected one of {', '.join(_SCHEMES)}, got {scheme}")
+
+    def open_stream() -> tuple[InputContainer, VideoStream]:
+        location = f"{scheme.lower()}://{rest}"
+        return open_container(location, name, _URL_OPTIONS, timeout=(timeout_s, timeout_s))
+
+    container, stream = open_stream()
+    if container.duration:
+        return VideoFile(container, stream, name)
+    first = StreamConnection(container, stream, name, timeout_s)
+    return LiveFeed(lambda: StreamConnection(*open_stream(), name, timeout_s), reconnect, first)
+
+
+def connect_usb(device: Path, size: tuple[int, int], fps: float | None, timeout_s: float) -> StreamConnection:
+    """Opens a Video4Linux camera. Its driver picks the nearest size and rate that it has."""
+    options = {"video_size": f"{size[0]}x{size[1]}"} | ({"framerate": str(fps)} if fps else {})
+    name = f"camera {device}"
+    opened = open_container(str(device), name, options, format="v4l2", timeout=(timeout_s, timeout_s))
+    return StreamConnection(*opened, name, timeout_s)
