@@ -1,0 +1,18 @@
+"""A seeded renderer of labelled clips: articulated figures in random rooms, seen by random cameras."""
+
+from harec_export.render.clip import Actor, Clip, render_action, render_motions
+from harec_export.render.mocap import MocapLibrary
+from harec_export.render.skeleton import Motion, Span
+from harec_export.render.stories import ACTIONS, scripted_motion
+
+__all__ = [
+    "ACTIONS",
+    "Actor",
+    "Clip",
+    "MocapLibrary",
+    "Motion",
+    "Span",
+    "render_action",
+    "render_motions",
+    "scripted_motion",
+]

@@ -1,0 +1,90 @@
+"""Scripted falls. The label lasts from the loss of balance to the landing."""
+
+import math
+
+from harec_export.render import postures
+from harec_export.render.postures import Posture
+from harec_export.render.script import Script
+
+
+def _flailing(s: Script) -> Posture:
+    ranges = {"arm": (0, 110), "wing": (5, 60), "elbow": (10, 80)}
+    return {side + name: s.between(*limits) for side in ("l_", "r_") for name, limits in ranges.items()}
+
+
+def _land(s: Script, seconds: float, posture: Posture, turn: float = 0.0) -> None:
+    """Hits the floor with the legs swinging up, and settles."""
+    legs = {side + "knee": posture[side + "knee"] + s.between(0, 45) for side in ("l_", "r_")}
+    if posture["pitch"] < 0:
+        legs |= {side + "hip": posture[side + "hip"] + s.between(10, 65) for side in ("l_", "r_")}
+    tipped = {"pitch": posture["pitch"] * 0.95, "roll": posture["roll"] * 0.95, "spin": posture["spin"] * 0.7}
+    s.pose(seconds, "fall", posture | legs | tipped | {"grip": 0.5}, turn)
+    if s.chance(0.15):  # left propped on an arm
+        posture = posture | {"hunch": -0.4 * posture["pitch"], "lean": -0.45 * posture["roll"]}
+    s.pose(s.between(0.3, 0.8), "lying", posture | {"grip": 0})
+
+
+def _flat_towards(s: Script, direction: float) -> Posture:
+    """Lying with the head nearest to `direction`: radians from straight ahead."""
+    ahead, aside = math.cos(direction), math.sin(direction)
+    if abs(ahead) > abs(aside):
+        return postures.lying_anyhow(s, math.copysign(90, ahead))
+    return postures.lying(s, 0, roll=math.copysign(90, aside), spin=s.between(-70, 70))
+
+
+def topple(s: Script) -> None:
+    """Tips over in any direction, on legs that are stiff or give way."""
+    direction, give, pace = s.between(-math.pi, math.pi), s.between(0.1, 1), s.between(0.8, 1.3)
+    for seconds, tilt, buckle in ((s.between(0.3, 0.6), 13, 22), (0.3, 42, 60)):
+        legs = {"hip": buckle * give, "knee": 1.5 * buckle * give, "hunch": s.between(0, 25)}
+        legs[s.sides()[0] + "hip"] = buckle * give + s.between(0, 30)
+        tipped = {"pitch": tilt * math.cos(direction), "roll": tilt * math.sin(direction)}
+        s.pose(seconds * pace, "fall", legs | tipped | (_flailing(s) if tilt > 20 else {}))
+    _land(s, 0.3 * pace, _flat_towards(s, direction), s.between(-25, 25))
+
+
+def pitch_forward(s: Script) -> None:
+    """Trips or sags onto the knees and hands, and goes on to the floor."""
+    pace, momentum = s.between(0.75, 1.3), s.between(0, 1.1)
+    stumble = postures.folded(s.between(15, 45), s.between(20, 45), s.between(25, 45), reach=s.between(0, 50))
+    s.pose(0.45 * pace, "fall", stumble | {s.sides()[0] + "hip": s.between(0, 70), "ahead": momentum})
+    knees = postures.folded(s.between(35, 70), s.between(-10, 40), 85, reach=s.between(10, 50))
+    s.pose(0.32 * pace, "fall", knees | {"ankle": -40, "ahead": momentum, "spin": s.between(-20, 20)})
+    _land(s, s.between(0.3, 0.55) * pace, _flat_towards(s, s.between(-1.1, 1.1)), s.between(-30, 30))
+
+
+def collapse(s: Script) -> None:
+    """The legs fold or slip away: lands on the seat, then goes over backwards or sideways."""
+    pace = s.between(0.75, 1.25)
+    sagging = postures.folded(s.between(-10, 30), s.between(35, 55), s.between(5, 30))
+    s.pose(0.42 * pace, "fall", sagging | _flailing(s))
+    seat = postures.folded(s.between(-35, 5), s.between(105, 125), s.between(-55, 0), s.between(15, 40))
+    direction = math.pi + s.between(-1.5, 1.5)
+    s.pose(0.3 * pace, "fall", seat | _flailing(s) | {"roll": 25 * math.sin(direction)})
+    _land(s, s.between(0.3, 0.55) * pace, _flat_towards(s, direction), s.between(-25, 25))
+
+
+def fall_from_standing(s: Script) -> None:
+    (topple, pitch_forward, collapse)[s.rng.choice(3, p=[0.38, 0.37, 0.25])](s)
+
+
+def fall_from_chair(s: Script, height: float) -> None:
+    """Slumps off the seat, or starts to rise and goes down."""
+    pace, direction = s.between(0.75, 1.35), s.between(-1.7, 1.7)
+    ahead, aside = max(math.cos(direction), 0.2), math.sin(direction)
+    slump = postures.folded(35 * ahead, 82, 20, s.between(15, 40)) | {"roll": 18 * aside, "seat": height}
+    s.pose(s.between(0.4, 1.1), None, slump | {"arm": s.between(20, 70)})
+    sliding = {"ahead": 0.5 * ahead, "aside": -0.7 * aside}
+    if s.chance(0.3):
+        s.pose(0.35 * pace, None, postures.folded(45, 55, 25) | sliding | {"roll": 15 * aside})
+    knees = postures.folded(65 * ahead, s.between(25, 60), s.between(55, 85), reach=s.between(0, 40))
+    s.pose(0.5 * pace, "fall", knees | sliding | {"roll": 45 * aside, "ankle": -20})
+    _land(s, s.between(0.3, 0.55) * pace, _flat_towards(s, direction), s.between(-25, 25))
+
+
+def fall_from_bed(s: Script, height: float, side: int) -> None:
+    """Rolls over the edge."""
+    rolling = postures.lying(s, 0, roll=90 * side, spin=20 * side)
+    s.pose(s.between(0.7, 1.3), "lying", rolling | {"seat": height, "ahead": 0.5, "grip": 0})
+    s.adjust(0.2, "fall", {"seat": height * 0.85, "ahead": 1.0, "roll": side * s.between(80, 105)})
+    _land(s, s.between(0.3, 0.5), postures.lying(s, 0, roll=90 * side, spin=side * s.between(60, 150)))
