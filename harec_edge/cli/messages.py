@@ -6,7 +6,7 @@ from harec_edge.errors import HarecError
 from harec_edge.sources.redaction import redact
 
 _EXTRA_MODULES = {
-    "view": ("PIL", "flask", "waitress"),
+    "view": ("PIL", "noto_cjk_sans_jp_regular", "flask", "waitress"),
     "train": (
         "sklearn",
         "scipy",

@@ -1,0 +1,88 @@
+"""`harec run`."""
+
+from pathlib import Path
+
+import click
+
+from harec_edge.cli.options import BOX, POSITIVE, Threshold, camera_size_option, fps_option, model_option
+from harec_edge.cli.stopping import on_stop_signal
+
+
+@click.command()
+@click.argument("source")
+@model_option
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each event.")
+@click.option(
+    "-o",
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="VIDEO",
+    help="Write a video with boxes, ids and labels.",
+)
+@click.option("--preview", is_flag=True, help="Show the same live in a browser, on this machine only.")
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    metavar="PORT",
+    show_default=True,
+    help="The preview's port; 0 picks a free one.",
+)
+@click.option(
+    "--debug", is_flag=True, help="Add the foreground, radial bins and flow to --out and --preview."
+)
+@click.option(
+    "--threshold",
+    "thresholds",
+    type=Threshold(),
+    multiple=True,
+    help="The confidence that a label's events need. Repeatable.",
+)
+@click.option("--ignore", type=BOX, multiple=True, help="An area to ignore, in pixels. Repeatable.")
+@fps_option
+@camera_size_option
+@click.option(
+    "--timeout",
+    type=POSITIVE,
+    default=3.0,
+    metavar="SECONDS",
+    show_default=True,
+    help="Silence after which a live source is reconnected.",
+)
+def run(
+    source: str,
+    model: str,
+    as_json: bool,
+    out: Path | None,
+    preview: bool,
+    port: int,
+    debug: bool,
+    thresholds: tuple[tuple[str, float], ...],
+    ignore: tuple[tuple[int, int, int, int], ...],
+    fps: float | None,
+    size: tuple[int, int] | None,
+    timeout: float,
+) -> None:
+    """Print the actions in a video or camera as they happen.
+
+    SOURCE is a video file, a folder of images, a USB camera's number, `picamera` or a stream's URL.
+    """
+    on_stop_signal()
+    from harec_edge.cli.watching import watch
+    from harec_edge.files import refuse_overwriting
+    from harec_edge.recognizer import Recognizer
+    from harec_edge.sources import open_source
+
+    if debug and not (out or preview):
+        raise click.UsageError("--debug changes the picture, so it needs --out or --preview")
+    if out:
+        refuse_overwriting(out, Path(source), Path(model))
+    recognizer = Recognizer(model, ignore=list(ignore) or None, thresholds=dict(thresholds))
+    with open_source(source, fps=fps, size=size, timeout_s=timeout) as frames:
+        totals = watch(
+            frames, recognizer, as_json=as_json, out=out, preview_port=port if preview else None, debug=debug
+        )
+    if frames.cut_short:
+        raise click.exceptions.Exit(1)  # The source has already said where it stopped.
+    if not totals.events and not as_json:
+        click.echo(f"No events in {totals.frames} frames.", err=True)
