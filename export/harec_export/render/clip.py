@@ -107,5 +107,5 @@ def render_action(action: str, seed: int = 0, *, size: tuple[int, int] = (320, 2
     backdrop = draw_shell(camera, wall_z, (rng.uniform(180, 215),), (rng.uniform(140, 165),))
     draw_blocks(backdrop, camera, furnish(motion, yaw, (135,)))
     painter = Painter(slabs, camera, 0.2, rng)
-    frames = list(film(Room(weather(backdrop[..., 0], 0.02, rng), wall_z), painter, None, len(times)))
+    frames = list(film(Room(weather(backdrop[..., 0], 0.03, 0.015, rng), wall_z), painter, None, len(times)))
     return Clip(frames, times, (_actor(motion, painter, slice(None), camera),))

@@ -24,12 +24,14 @@ def _land(s: Script, seconds: float, posture: Posture, turn: float = 0.0) -> Non
     s.pose(s.between(0.3, 0.8), "lying", posture | {"grip": 0})
 
 
-def _flat_towards(s: Script, direction: float) -> Posture:
-    """Lying with the head nearest to `direction`: radians from straight ahead."""
-    ahead, aside = math.cos(direction), math.sin(direction)
-    if abs(ahead) > abs(aside):
-        return postures.lying_anyhow(s, math.copysign(90, ahead))
-    return postures.lying(s, 0, roll=math.copysign(90, aside), spin=s.between(-70, 70))
+def _land_towards(s: Script, seconds: float, direction: float) -> None:
+    """Lands with the head in `direction`: radians to the right of straight ahead."""
+    quarter = round(direction / (math.pi / 2))
+    if quarter % 2 == 0:
+        posture = postures.lying_anyhow(s, 90 if quarter % 4 == 0 else -90)
+    else:
+        posture = postures.lying(s, 0, roll=90 if quarter % 4 == 1 else -90, spin=s.between(-90, 90))
+    _land(s, seconds, posture, 90 * quarter - math.degrees(direction) + s.between(-12, 12))
 
 
 def topple(s: Script) -> None:
@@ -40,7 +42,7 @@ def topple(s: Script) -> None:
         legs[s.sides()[0] + "hip"] = buckle * give + s.between(0, 30)
         tipped = {"pitch": tilt * math.cos(direction), "roll": tilt * math.sin(direction)}
         s.pose(seconds * pace, "fall", legs | tipped | (_flailing(s) if tilt > 20 else {}))
-    _land(s, 0.3 * pace, _flat_towards(s, direction), s.between(-25, 25))
+    _land_towards(s, 0.3 * pace, direction)
 
 
 def pitch_forward(s: Script) -> None:
@@ -50,7 +52,7 @@ def pitch_forward(s: Script) -> None:
     s.pose(0.45 * pace, "fall", stumble | {s.sides()[0] + "hip": s.between(0, 70), "ahead": momentum})
     knees = postures.folded(s.between(35, 70), s.between(-10, 40), 85, reach=s.between(10, 50))
     s.pose(0.32 * pace, "fall", knees | {"ankle": -40, "ahead": momentum, "spin": s.between(-20, 20)})
-    _land(s, s.between(0.3, 0.55) * pace, _flat_towards(s, s.between(-1.1, 1.1)), s.between(-30, 30))
+    _land_towards(s, s.between(0.3, 0.55) * pace, s.between(-1.0, 1.0))
 
 
 def collapse(s: Script) -> None:
@@ -61,7 +63,7 @@ def collapse(s: Script) -> None:
     seat = postures.folded(s.between(-35, 5), s.between(105, 125), s.between(-55, 0), s.between(15, 40))
     direction = math.pi + s.between(-1.5, 1.5)
     s.pose(0.3 * pace, "fall", seat | _flailing(s) | {"roll": 25 * math.sin(direction)})
-    _land(s, s.between(0.3, 0.55) * pace, _flat_towards(s, direction), s.between(-25, 25))
+    _land_towards(s, s.between(0.3, 0.55) * pace, direction)
 
 
 def fall_from_standing(s: Script) -> None:
@@ -79,12 +81,12 @@ def fall_from_chair(s: Script, height: float) -> None:
         s.pose(0.35 * pace, None, postures.folded(45, 55, 25) | sliding | {"roll": 15 * aside})
     knees = postures.folded(65 * ahead, s.between(25, 60), s.between(55, 85), reach=s.between(0, 40))
     s.pose(0.5 * pace, "fall", knees | sliding | {"roll": 45 * aside, "ankle": -20})
-    _land(s, s.between(0.3, 0.55) * pace, _flat_towards(s, direction), s.between(-25, 25))
+    _land_towards(s, s.between(0.3, 0.55) * pace, direction)
 
 
 def fall_from_bed(s: Script, height: float, side: int) -> None:
     """Rolls over the edge."""
-    rolling = postures.lying(s, 0, roll=90 * side, spin=20 * side)
+    rolling = postures.lying(s, 0, roll=90 * side, spin=-20 * side)
     s.pose(s.between(0.7, 1.3), "lying", rolling | {"seat": height, "ahead": 0.5, "grip": 0})
     s.adjust(0.2, "fall", {"seat": height * 0.85, "ahead": 1.0, "roll": side * s.between(80, 105)})
-    _land(s, s.between(0.3, 0.5), postures.lying(s, 0, roll=90 * side, spin=side * s.between(60, 150)))
+    _land(s, s.between(0.3, 0.5), postures.lying(s, 0, roll=90 * side, spin=-side * s.between(60, 150)))

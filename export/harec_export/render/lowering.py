@@ -83,7 +83,7 @@ def crawl(s: Script, seconds: float) -> None:
 
 def in_bed(s: Script, height: float, side: int) -> Posture:
     """Lying along a bed whose edge one would sit on, with the head to that `side`."""
-    return postures.lying(s, 0, roll=90 * side, spin=-side * s.between(0, 100)) | {"seat": height}
+    return postures.lying(s, 0, roll=90 * side, spin=side * s.between(0, 100)) | {"seat": height}
 
 
 def lie_on_bed(s: Script, height: float) -> None:

@@ -1,5 +1,7 @@
 """Random variants of the postures that movements pass through."""
 
+import math
+
 from harec_export.render.script import Script
 
 Posture = dict[str, float]
@@ -84,15 +86,15 @@ def on_floor(s: Script) -> Posture:
 def lying(s: Script, pitch: float, roll: float = 0.0, spin: float = 0.0) -> Posture:
     """Flat, having tipped by `pitch` or `roll` (one is ±90) and then turned by `spin` about the spine."""
     posture = {"pitch": pitch, "roll": roll, "spin": spin, "ankle": -40, "splay": 0.0}
-    on_side = abs(abs(roll + spin) - 90) < 40
+    face_up = roll / 90 * math.sin(math.radians(spin)) - pitch / 90 * math.cos(math.radians(spin))
+    on_side = abs(face_up) < 0.7
     for side in ("l_", "r_"):
         if on_side:
             hip, knee, arm, wing = s.between(10, 80), s.between(15, 110), s.between(20, 130), 0.0
         else:
-            face_up = (pitch < 0) == (abs(spin) < 90)
-            hip = s.between(10, 55) if face_up and s.chance(0.4) else s.between(-2, 4)
+            hip = s.between(10, 55) if face_up > 0 and s.chance(0.4) else s.between(-2, 4)
             knee, arm, wing = 2 * max(hip, 0) + s.between(0, 12), s.between(0, 15), s.between(5, 130)
-            posture[side + "splay"] = s.between(0, 16)
+            posture[side + "splay"] = s.between(0, 16) * face_up**12
         posture |= {side + "hip": hip, side + "knee": knee, side + "arm": arm, side + "wing": wing}
         posture[side + "elbow"] = s.between(5, 100)
     return posture | {"hunch": s.between(0, 35) if on_side else s.between(-8, 8)}

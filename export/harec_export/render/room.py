@@ -109,14 +109,18 @@ def random_room(camera: Camera, path: Floats, seat: list[Block], rng: np.random.
         in_front = np.zeros_like(image)
         Block(table.base, table.size, (255,), table.yaw).draw(in_front, camera)
         in_front = (in_front > 100).astype(np.uint8)
-    return Room(weather(image[..., 0], 0.008 + 0.11 * rng.random() ** 4, rng), wall_z, in_front)
+    return Room(
+        weather(image[..., 0], rng.uniform(0.03, 0.2), 0.008 + 0.11 * rng.random() ** 4, rng),
+        wall_z,
+        in_front,
+    )
 
 
-def weather(image: Image, roughness: float, rng: np.random.Generator) -> Image:
+def weather(image: Image, unevenness: float, roughness: float, rng: np.random.Generator) -> Image:
     """Uneven light, and texture from blotches down to grain."""
     height, width = image.shape
     shade = np.ones((height, width), np.float32)
-    for cells, strength in ((3, rng.uniform(0.03, 0.2)), (12, roughness), (35, roughness), (90, roughness)):
+    for cells, strength in ((3, unevenness), (12, roughness), (35, roughness), (90, roughness)):
         coarse = rng.standard_normal((cells, cells), np.float32) * np.float32(strength)
         shade += cv2.resize(coarse, (width, height), interpolation=cv2.INTER_CUBIC)
     return np.asarray(np.clip(image * shade, 0, 255), np.uint8)

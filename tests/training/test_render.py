@@ -1,0 +1,102 @@
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from harec_edge.errors import DataError, HarecError
+from harec_export.render import ACTIONS, MocapLibrary, render_action, render_motions, scripted_motion
+from harec_export.render.skeleton import ANKLES, HANDS, HEAD, KNEES, PELVIS
+
+performances = given(action=st.sampled_from(ACTIONS), seed=st.integers(0, 2**32))
+quick = settings(max_examples=40, deadline=None, derandomize=True)
+
+
+def joints_during(action, seed):
+    motion = scripted_motion(action, np.random.default_rng(seed))
+    span = [span for span in motion.spans if span.label == action][-1]
+    return motion.at(np.arange(span.start, span.end + 0.1, 1 / 30))
+
+
+def random_clip(seed):
+    rng = np.random.default_rng(seed)
+    return render_motions([scripted_motion("bend", rng)], np.arange(0, 2, 0.1), rng)
+
+
+@quick
+@performances
+def test_a_motion_is_continuous_above_the_floor_and_labelled_throughout(action, seed):
+    motion = scripted_motion(action, np.random.default_rng(seed))
+    assert motion.joints[..., 1].min() > 0
+    assert np.abs(np.diff(motion.joints[:, PELVIS], axis=0)).max() < 0.25
+    assert action in [span.label for span in motion.spans]
+    assert motion.spans[0].start == 0
+    assert motion.spans[-1].end == pytest.approx(motion.seconds, abs=0.04)
+    assert all(a.end == pytest.approx(b.start) for a, b in pairwise(motion.spans))
+    shins = np.linalg.norm(motion.joints[:, KNEES] - motion.joints[:, ANKLES], axis=2)
+    assert shins == pytest.approx(0.42, abs=0.06)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_motions_do_what_their_labels_say(seed):
+    def speed(action):
+        return (
+            np.linalg.norm(np.diff(joints_during(action, seed)[:, PELVIS, ::2], axis=0), axis=1).mean() * 30
+        )
+
+    assert speed("still") < 0.1 < speed("walk") < 1.7
+    assert speed("run") > 1.5
+    assert joints_during("fall", seed)[-1, HEAD, 1] < 0.55
+    assert joints_during("jump", seed)[:, ANKLES, 1].min(axis=1).max() > 0.11
+    assert np.ptp(joints_during("wave", seed)[:, HANDS, 1], axis=0).max() > 0.3
+    assert np.diff(joints_during("sit-down", seed)[[0, -1], PELVIS, 1]) < -0.25
+    assert np.diff(joints_during("stand-up", seed)[[0, -1], PELVIS, 1]) > 0.25
+    head = joints_during("bend", seed)[:, HEAD, 1]
+    assert head.min() < min(head[0], head[-1]) - 0.4
+
+
+def test_a_seed_fixes_the_clip():
+    assert np.array_equal(random_clip(1).frames, random_clip(1).frames)
+    assert not np.array_equal(random_clip(1).frames, random_clip(2).frames)
+
+
+def test_true_boxes_fit_the_drawn_figure():
+    clip = render_action("wave", 4)
+    assert clip.frames[0].shape == (240, 320)
+    for frame, (x, y, width, height) in zip(clip.frames, clip.actors[0].boxes, strict=True):
+        rows, columns = np.nonzero(frame < 80)
+        drawn = (columns.min(), rows.min(), columns.max(), rows.max())
+        assert drawn == pytest.approx((x, y, x + width, y + height), abs=12)  # hands are lighter than 80
+
+
+def test_a_clip_without_people_still_moves():
+    clips = [render_motions([], np.arange(0, 4, 0.1), np.random.default_rng(seed)) for seed in range(9)]
+    assert all(clip.actors == () for clip in clips)
+    assert np.median([np.ptp(clip.frames, axis=0).max() for clip in clips]) > 30
+
+
+def test_an_unknown_action_is_refused_with_the_choices():
+    with pytest.raises(HarecError, match=r"sit-down.*'dance'"):
+        render_action("dance")
+
+
+def write_trial(folder, joints, tags):
+    (folder / "index.csv").write_text(f"trial,description,tags\none,a trial,{tags}\n")
+    np.savez(folder / "one.npz", joints=joints)
+
+
+def test_captured_walks_are_labelled_only_while_the_person_moves(tmp_path):
+    walking = joints_during("walk", 0)
+    write_trial(tmp_path, np.concatenate([np.repeat(walking[:1], 90, axis=0), walking]), "walk")
+    library = MocapLibrary(tmp_path)
+    assert not library.has("run")
+    excerpt = library.excerpt("walk", np.random.default_rng(0))
+    (span,) = [span for span in excerpt.spans if span.label == "walk"]
+    assert span.end - span.start == pytest.approx(len(walking) / 30, rel=0.35)
+
+
+def test_another_skeleton_is_refused(tmp_path):
+    write_trial(tmp_path, np.zeros((30, 17, 3)), "walk")
+    with pytest.raises(DataError, match=r"23.*17"):
+        MocapLibrary(tmp_path)
