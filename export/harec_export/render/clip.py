@@ -17,6 +17,8 @@ from harec_export.render.shapes import Image, Painter, Slabs
 from harec_export.render.skeleton import PELVIS, Floats, Motion, Span, rotation
 from harec_export.render.stories import scripted_motion
 
+_VACANT_FRAMES = 8
+
 
 @dataclass(frozen=True)
 class Actor:
@@ -30,6 +32,7 @@ class Clip:
     frames: list[Image]
     times: Floats
     actors: tuple[Actor, ...]
+    vacant: Sequence[Image] = ()  # the room just before, with nobody in it
 
     def __iter__(self) -> Iterator[tuple[Image, float]]:
         """Frames with their timestamps, as a source gives them."""
@@ -84,10 +87,11 @@ def render_motions(motions: Sequence[Motion], times: Floats, rng: np.random.Gene
     if rng.random() < 0.6:
         shadows = Shadows(slabs, camera, room.wall_z, rng.normal(0, 0.55, 2), rng.uniform(0.08, 0.45))
     sensor = Sensor(rng)
+    vacant = [sensor.capture(room.backdrop) for _ in range(_VACANT_FRAMES)]
     frames = [sensor.capture(image) for image in film(room, painter, shadows, len(times))]
     limits = pairwise(accumulate((len(group.tones) for group in groups), initial=0))
     actors = (_actor(m, painter, slice(*own), camera) for m, own in zip(motions, limits, strict=True))
-    return Clip(frames, times, tuple(actors))
+    return Clip(frames, times, tuple(actors), vacant)
 
 
 def render_action(action: str, seed: int = 0, *, size: tuple[int, int] = (320, 240), fps: float = 15) -> Clip:

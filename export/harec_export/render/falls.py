@@ -17,37 +17,38 @@ def _land(s: Script, seconds: float, posture: Posture, turn: float = 0.0) -> Non
     legs = {side + "knee": posture[side + "knee"] + s.between(0, 45) for side in ("l_", "r_")}
     if posture["pitch"] < 0:
         legs |= {side + "hip": posture[side + "hip"] + s.between(10, 65) for side in ("l_", "r_")}
+    if s.chance(0.2):  # caught on the arms
+        raised = {"hunch": -0.35 * posture["pitch"], "lean": -0.45 * posture["roll"]}
+        posture = posture | raised | {"arm": 0.5 * posture["pitch"], "wing": 25, "elbow": 60}
     tipped = {"pitch": posture["pitch"] * 0.95, "roll": posture["roll"] * 0.95, "spin": posture["spin"] * 0.7}
     s.pose(seconds, "fall", posture | legs | tipped | {"grip": 0.5}, turn)
-    if s.chance(0.15):  # left propped on an arm
-        posture = posture | {"hunch": -0.4 * posture["pitch"], "lean": -0.45 * posture["roll"]}
     s.pose(s.between(0.3, 0.8), "lying", posture | {"grip": 0})
 
 
-def _land_towards(s: Script, seconds: float, direction: float) -> None:
-    """Lands with the head in `direction`: radians to the right of straight ahead."""
+def _land_towards(s: Script, seconds: float, direction: float, height: float = 0.0) -> None:
+    """Lands at `height` with the head in `direction`: radians to the right of straight ahead."""
     quarter = round(direction / (math.pi / 2))
     if quarter % 2 == 0:
         posture = postures.lying_anyhow(s, 90 if quarter % 4 == 0 else -90)
     else:
         posture = postures.lying(s, 0, roll=90 if quarter % 4 == 1 else -90, spin=s.between(-90, 90))
-    _land(s, seconds, posture, 90 * quarter - math.degrees(direction) + s.between(-12, 12))
+    _land(s, seconds, posture | {"seat": height}, 90 * quarter - math.degrees(direction) + s.between(-12, 12))
 
 
-def topple(s: Script) -> None:
-    """Tips over in any direction, on legs that are stiff or give way."""
-    direction, give, pace = s.between(-math.pi, math.pi), s.between(0.1, 1), s.between(0.8, 1.3)
+def topple(s: Script, height: float = 0.0) -> None:
+    """Tips over in any direction, on legs that are stiff or give way, onto something at `height`."""
+    direction, give, pace = s.between(-math.pi, math.pi), s.between(0.1, 1), s.between(0.8, 1.45)
     for seconds, tilt, buckle in ((s.between(0.3, 0.6), 13, 22), (0.3, 42, 60)):
         legs = {"hip": buckle * give, "knee": 1.5 * buckle * give, "hunch": s.between(0, 25)}
         legs[s.sides()[0] + "hip"] = buckle * give + s.between(0, 30)
         tipped = {"pitch": tilt * math.cos(direction), "roll": tilt * math.sin(direction)}
         s.pose(seconds * pace, "fall", legs | tipped | (_flailing(s) if tilt > 20 else {}))
-    _land_towards(s, 0.3 * pace, direction)
+    _land_towards(s, (0.3 - 0.1 * height) * pace, direction, height)
 
 
 def pitch_forward(s: Script) -> None:
     """Trips or sags onto the knees and hands, and goes on to the floor."""
-    pace, momentum = s.between(0.75, 1.3), s.between(0, 1.1)
+    pace, momentum = s.between(0.75, 1.45), s.between(0, 1.1)
     stumble = postures.folded(s.between(15, 45), s.between(20, 45), s.between(25, 45), reach=s.between(0, 50))
     s.pose(0.45 * pace, "fall", stumble | {s.sides()[0] + "hip": s.between(0, 70), "ahead": momentum})
     knees = postures.folded(s.between(35, 70), s.between(-10, 40), 85, reach=s.between(10, 50))
@@ -57,7 +58,7 @@ def pitch_forward(s: Script) -> None:
 
 def collapse(s: Script) -> None:
     """The legs fold or slip away: lands on the seat, then goes over backwards or sideways."""
-    pace = s.between(0.75, 1.25)
+    pace = s.between(0.75, 1.45)
     sagging = postures.folded(s.between(-10, 30), s.between(35, 55), s.between(5, 30))
     s.pose(0.42 * pace, "fall", sagging | _flailing(s))
     seat = postures.folded(s.between(-35, 5), s.between(105, 125), s.between(-55, 0), s.between(15, 40))
@@ -67,7 +68,20 @@ def collapse(s: Script) -> None:
 
 
 def fall_from_standing(s: Script) -> None:
-    (topple, pitch_forward, collapse)[s.rng.choice(3, p=[0.38, 0.37, 0.25])](s)
+    if s.chance(0.2):  # dizzy first
+        for _ in range(s.rng.integers(1, 3)):
+            sway = {"roll": s.between(-8, 8), "aside": s.between(-0.4, 0.4), "ahead": s.between(-0.3, 0.3)}
+            s.pose(s.between(0.4, 0.8), None, postures.standing(s) | sway | {"hunch": s.between(5, 35)})
+    kind = s.rng.random()
+    if kind < 0.14:
+        topple(s, s.between(0.25, 0.6))
+        s.rest_on("mattress")
+    elif kind < 0.44:
+        topple(s)
+    elif kind < 0.76:
+        pitch_forward(s)
+    else:
+        collapse(s)
 
 
 def fall_from_chair(s: Script, height: float) -> None:

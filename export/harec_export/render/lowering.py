@@ -36,11 +36,15 @@ def _propped(s: Script) -> Posture:
 
 def sit_on_floor(s: Script) -> None:
     pace = s.between(0.75, 1.35)
-    half = postures.folded(s.between(15, 50), s.between(35, 60), s.between(18, 32), s.between(15, 40))
-    s.pose(0.7 * pace, "sit-down", half | {"nod": 20, "arm": s.between(20, 80)}, s.between(-15, 15))
-    low = postures.squatting(s) if s.chance(0.8) else postures.kneeling(s)
-    s.pose(0.5 * pace, "sit-down", low, s.between(-15, 15))
-    s.pose(s.between(0.35, 0.7) * pace, "sit-down", _propped(s))
+    half = postures.folded(s.between(5, 50), s.between(35, 65), s.between(20, 36), s.between(10, 40))
+    half |= {"nod": 20, "arm": s.between(20, 80), "splay": s.between(2, 18), "turnout": s.between(0, 25)}
+    s.pose(0.7 * pace, "sit-down", half, s.between(-15, 15))
+    if s.chance(0.75):
+        low = postures.squatting(s) if s.chance(0.85) else postures.kneeling(s)
+        s.pose(0.5 * pace, "sit-down", low, s.between(-15, 15))
+        s.pose(s.between(0.25, 0.6) * pace, "sit-down", _propped(s))
+    else:
+        s.pose(s.between(0.6, 0.9) * pace, "sit-down", _propped(s), s.between(-25, 25))
     s.pose(s.between(0.5, 0.9) * pace, "sit-down", postures.on_floor(s), s.between(-15, 15))
 
 
@@ -79,6 +83,28 @@ def crawl(s: Script, seconds: float) -> None:
         posture = postures.on_all_fours(s) | {"ahead": s.between(-0.1, 0.4), "grip": 0}
         posture |= {s.sides()[0] + "arm": s.between(80, 160), "hunch": s.between(5, 45)}
         s.pose(s.between(0.5, 1.0), "unknown", posture, s.between(-20, 20))
+
+
+def exercise_on_floor(s: Script, seconds: float) -> None:
+    """Push-ups or sit-ups, begun on the floor."""
+    if s.chance(0.5):
+        down = {"pitch": 86, "arm": 10, "wing": 40, "elbow": 110, "ankle": 10}
+        up = down | {"pitch": 70, "arm": 70, "wing": 10, "elbow": 5}
+    else:
+        down = {"pitch": -88, "hip": 45, "knee": 90, "arm": 40, "elbow": 130}
+        up = down | {"pitch": -30, "hip": 103, "hunch": 35}
+    half_s, end = s.between(0.5, 1.1), s.now + seconds
+    while s.now < end:
+        s.pose(half_s, "unknown", up)
+        s.pose(half_s, "unknown", down)
+
+
+def reach_from_seat(s: Script, height: float) -> None:
+    """Leans down to the floor, as a slump begins, and sits up again."""
+    low = postures.folded(s.between(30, 60), 85, s.between(-5, 15), s.between(25, 50))
+    s.pose(s.between(0.7, 1.4), "bend", low | {"seat": height, "lean": s.between(-30, 30), "splay": 15})
+    s.hold(s.between(0.1, 1.5), "bend")
+    s.pose(s.between(0.7, 1.3), "bend", postures.on_chair(s, height))
 
 
 def in_bed(s: Script, height: float, side: int) -> Posture:

@@ -42,12 +42,14 @@ class Room:
 
 
 def seat_blocks(kind: str, joints: Floats, tone: Tone) -> list[Block]:
-    """A chair or a bed under one pose, [23, 3]."""
+    """A chair, a bed or a wide mattress under one pose, [23, 3]."""
     across = joints[HIPS[0]] - joints[HIPS[1]]
     forward = np.cross(across, joints[PELVIS] - joints[list(HIPS)].mean(axis=0))
     yaw = float(np.degrees(np.arctan2(forward[0], forward[2])))
     back = -rotation(1, yaw)[:, 2]
     base, height = joints[PELVIS] * [1, 0, 1], max(joints[PELVIS, 1] - 0.15, 0.2)
+    if kind == "mattress":
+        return [Block(base, (1.7, height, 1.7), tone, yaw)]
     if kind == "bed":
         return [Block(base + 0.3 * back, (2.0, height, 0.95), tone, yaw)]
     return [

@@ -74,7 +74,7 @@ class Script:
         self.adjust(seconds, label, {name: self._pose[name] + step for name, step in changes.items()})
 
     def rest_on(self, furniture: str) -> None:
-        """Puts a chair or a bed under the present pose."""
+        """Puts a chair, a bed or a mattress under the present pose."""
         self._furniture, self._seated = furniture, self.now
 
     def motion(self) -> Motion:

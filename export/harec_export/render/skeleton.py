@@ -48,7 +48,7 @@ class Motion:
     joints: Floats
     spans: tuple[Span, ...]
     focus: float  # when the main action happens: the camera is aimed at that spot
-    furniture: str | None = None  # "chair" or "bed", under the pelvis at time `seated`
+    furniture: str | None = None  # "chair", "bed" or "mattress", under the pelvis at time `seated`
     seated: float = 0.0
 
     @property

@@ -12,7 +12,7 @@ from harec_export.render.skeleton import Motion
 
 def _arrive(s: Script, *, stop: bool = True) -> None:
     """Walks up or is already there. The main action comes next."""
-    if s.chance(0.45):
+    if s.chance(0.4):
         upright.walk(s, s.between(1.0, 3.0))
         if stop:
             s.pose(0.4, "walk", postures.standing(s), s.between(-40, 40))
@@ -44,6 +44,15 @@ def _take_seat(s: Script, furniture: str, *, already: float) -> float:
     return height
 
 
+def _lie_there(s: Script, seconds: float) -> None:
+    if s.chance(0.3):
+        upright.idle(s, seconds / 4, "lying")
+        legs = {side + name: s.between(0, 35) for side in s.sides() for name in ("hip", "knee", "arm")}
+        s.nudge(s.between(0.7, 1.4), "lying", legs | {"spin": s.between(-70, 70)})
+        seconds /= 3
+    upright.idle(s, seconds, "lying")
+
+
 def _still(s: Script) -> None:
     if s.chance(0.5):
         _arrive(s)
@@ -59,7 +68,7 @@ def _lying(s: Script) -> None:
         _arrive(s)
         lowering.lie_on_floor(s)
         s.focus = s.now - 1
-    upright.idle(s, s.between(1.5, 3.5), "lying")
+    _lie_there(s, s.between(1.5, 3.5))
 
 
 def _walk(s: Script) -> None:
@@ -101,9 +110,13 @@ def _wave(s: Script) -> None:
 
 
 def _bend(s: Script) -> None:
-    _arrive(s)
-    upright.bend(s)
-    _carry_on(s)
+    if s.chance(0.1):
+        lowering.reach_from_seat(s, _take_seat(s, "chair", already=0.8))
+        upright.idle(s, s.between(0.3, 1))
+    else:
+        _arrive(s)
+        upright.bend(s)
+        _carry_on(s)
 
 
 def _sit_down(s: Script) -> None:
@@ -145,11 +158,14 @@ def _fall(s: Script) -> None:
         upright.idle(s, s.between(0.3, 1.2), "lying")
         falls.fall_from_bed(s, height, side)
     s.focus = s.now - s.between(0.6, 1.4)
-    upright.idle(s, s.between(0.8, 2.5), "lying")
+    _lie_there(s, s.between(0.8, 2.5) if s.chance(0.85) else 4.5)
 
 
 def _unknown(s: Script) -> None:
     kind = s.rng.random()
+    if kind > 0.92:
+        lowering.exercise_on_floor(s, s.between(2.5, 4))
+        return
     if kind < 0.25:
         _take_seat(s, "chair", already=0.6)
     else:
