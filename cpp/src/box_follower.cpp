@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "harec/plane.hpp"
+
 namespace harec {
 namespace {
 
@@ -11,16 +13,6 @@ constexpr float kLeadBonus = 1.3F;  // in area: the most prominent person does n
 constexpr float kReach = 0.6F;      // in box sizes, plus...
 constexpr float kReachPerS = 2.0F;  // ...this for the time since the person was seen
 constexpr float kVelocityLagS = 0.2F;
-
-// Clips one axis to [0, limit], keeping at least a pixel. False if nothing is inside.
-bool clip(float& start, float& length, int limit) {
-  const auto end = static_cast<float>(limit);
-  if (start >= end || start + length <= 0) return false;
-  if (start < 0) length += start;
-  start = std::clamp(start, 0.0F, end - 1);
-  length = std::clamp(length, 1.0F, end - start);
-  return true;
-}
 
 }  // namespace
 
@@ -32,7 +24,7 @@ BoxFollower::BoxFollower() {
 void BoxFollower::keep_largest(const std::vector<Box>& boxes, int frame_width, int frame_height) {
   unmatched_.clear();
   for (Box box : boxes) {
-    if (!clip(box.x, box.width, frame_width) || !clip(box.y, box.height, frame_height)) continue;
+    if (!clip_to_frame(box, frame_width, frame_height)) continue;
     const auto smaller = [&](const Box& other) { return other.area() < box.area(); };
     unmatched_.insert(std::find_if(unmatched_.begin(), unmatched_.end(), smaller), box);
     if (unmatched_.size() > kMaxPeople) unmatched_.pop_back();
@@ -75,15 +67,26 @@ bool BoxFollower::match_closest() {
   return true;
 }
 
-void BoxFollower::update(const std::vector<Box>& boxes, int frame_width, int frame_height, float elapsed,
-                         std::int64_t& last_id, std::vector<Track>& tracks) {
-  keep_largest(boxes, frame_width, frame_height);
+void BoxFollower::rescale(float scale_x, float scale_y) {
+  for (Person& person : people_) {
+    Box& box = person.track.box;
+    box = {box.x * scale_x, box.y * scale_y, box.width * scale_x, box.height * scale_y};
+  }
+}
+
+void BoxFollower::wait(float elapsed) {
   for (Person& person : people_) {
     person.unseen_s += elapsed;
     person.seen = false;
   }
   const auto forgotten = [](const Person& person) { return person.unseen_s > kMemoryS; };
   people_.erase(std::remove_if(people_.begin(), people_.end(), forgotten), people_.end());
+}
+
+void BoxFollower::update(const std::vector<Box>& boxes, int frame_width, int frame_height, float elapsed,
+                         std::int64_t& last_id, std::vector<Track>& tracks) {
+  keep_largest(boxes, frame_width, frame_height);
+  wait(elapsed);
   while (match_closest()) {
   }
   for (const Box& box : unmatched_) people_.push_back({{++last_id, box}, 0, 0, 0, true, false});

@@ -1,83 +1,141 @@
 #include "harec/scene.hpp"
 
-#include <cstdlib>
-
-#include "harec/blobs.hpp"
 #include "harec/box_follower.hpp"
-#include "harec/working_image.hpp"
+#include "harec/bytes.hpp"
+#include "harec/detector.hpp"
+#include "harec/silhouettes.hpp"
 
 namespace harec {
 
 struct Scene::State {
   Grid grid;
   WorkingImage image;
-  Bytes previous, energy, foreground;
-  BlobFinder finder;
+  std::vector<Byte> ignored;  // the caller's mask, in packed rows
+  int ignored_width = 0;
+  int ignored_height = 0;
+  Bytes allowed;
+  Bytes boxed;  // the foreground when nothing better is known: supplied boxes, or nothing
+  Detector detector;
+  Silhouettes silhouettes;
   BoxFollower follower;
-  std::vector<Box> boxes;
+
+  const Bytes* foreground = &boxed;
+  Status status = Status::calibrating;
   std::vector<Track> tracks;
   std::int64_t last_id = 0;
+
+  void mark_allowed();
+  void resize(const ImageView& frame);
+  void mark_boxes();
 };
 
-Scene::Scene() : state_(std::make_unique<State>()) {}
+void Scene::State::mark_allowed() {
+  allowed.reset(grid);
+  const auto stretch = [&](int cell, int size, int frame_size) {
+    return static_cast<std::size_t>(std::int64_t{2 * cell + 1} * grid.step * size / (2 * frame_size));
+  };
+  for (int y = 0; y < grid.height; ++y) {
+    const std::size_t row = stretch(y, ignored_height, grid.frame_height) * ignored_width;
+    for (int x = 0; x < grid.width; ++x) {
+      allowed[grid.index(x, y)] =
+          flag(ignored.empty() || ignored[row + stretch(x, ignored_width, grid.frame_width)] == 0);
+    }
+  }
+}
+
+void Scene::State::resize(const ImageView& frame) {
+  if (grid.width != 0) {
+    follower.rescale(ratio(frame.width, grid.frame_width), ratio(frame.height, grid.frame_height));
+  }
+  grid = Grid::over(frame.width, frame.height);
+  image.reset(grid, frame.colour);
+  boxed.reset(grid);
+  silhouettes.reset(grid);
+  mark_allowed();
+}
+
+void Scene::State::mark_boxes() {
+  boxed.reset(grid);
+  const auto step = static_cast<float>(grid.step);
+  for (const Track& track : tracks) {
+    const Box& box = track.box;
+    const Rect rect = Rect::nearest({box.x / step, box.y / step, box.width / step, box.height / step})
+                          .within(grid.bounds());
+    for (int y = rect.top; y < rect.bottom && !rect.empty(); ++y) {
+      std::copy_n(&allowed[grid.index(rect.left, y)], rect.width(), &boxed[grid.index(rect.left, y)]);
+    }
+  }
+  foreground = &boxed;
+}
+
+Scene::Scene() : state_(std::make_unique<State>()) { state_->tracks.reserve(kMaxPeople); }
 Scene::~Scene() = default;
-void Scene::ignore(const ImageView&) {}
+
+void Scene::ignore(const ImageView& mask) {
+  State& state = *state_;
+  state.ignored.clear();
+  for (int y = 0; y < mask.height; ++y) {
+    for (int x = 0; x < mask.width; ++x) state.ignored.push_back(*mask.at(x, y));
+  }
+  state.ignored_width = mask.width;
+  state.ignored_height = mask.height;
+  state.mark_allowed();
+}
+
 void Scene::reset() {
-  state_->grid = {};
-  state_->tracks.clear();
+  State& state = *state_;
+  state.grid = {};
+  state.detector.reset();
+  state.follower.reset();
+  state.tracks.clear();
+  state.status = Status::calibrating;
 }
 
 void Scene::update(const ImageView& frame, double elapsed, const Hints& hints) {
-  State& s = *state_;
-  Grid& grid = s.grid;
-  const bool fresh = frame.width != grid.frame_width || frame.height != grid.frame_height;
-  if (fresh) {
-    grid = Grid::over(frame.width, frame.height);
-    s.image.reset(grid, frame.colour);
-    s.energy.reset(grid);
-    s.foreground.reset(grid);
-    s.finder.reset(grid);
-    s.follower.reset();
+  State& state = *state_;
+  const Grid& grid = state.grid;
+  if (frame.width != grid.frame_width || frame.height != grid.frame_height ||
+      frame.colour != state.image.colour) {
+    state.resize(frame);
   }
-  shrink_frame(frame, grid, s.image);
-  if (fresh) s.previous = s.image.luma();
-  const int decay = static_cast<int>(std::min(elapsed, 1.0) * 600);
-  for (int i = 0; i < grid.span(); ++i) {
-    s.energy[i] = std::abs(s.image.luma()[i] - s.previous[i]) > 14 ? 255 : std::max(s.energy[i] - decay, 0);
-    s.foreground[i] = s.energy[i] != 0 ? 255 : 0;
+  shrink_frame(frame, grid, state.image);
+  state.tracks.clear();
+  const auto seconds = static_cast<float>(std::min(elapsed, 3600.0));
+  if (hints.boxes == nullptr && !hints.mask) {
+    state.follower.wait(seconds);
+    state.status =
+        state.detector.update(grid, state.image, state.allowed, seconds, state.last_id, state.tracks);
+    state.foreground = &state.detector.foreground();
+    if (state.status == Status::no_signal) state.mark_boxes();
+    return;
   }
-  s.previous = s.image.luma();
-  for (int y = 0; hints.mask && y < grid.height; ++y) {
-    for (int x = 0; x < grid.width; ++x) {
-      s.foreground[grid.index(x, y)] = *hints.mask->at(x * grid.step, y * grid.step) != 0 ? 255 : 0;
-    }
+  state.status = Status::ok;
+  if (hints.mask) state.silhouettes.update(*hints.mask, state.allowed);
+  state.follower.update(hints.boxes != nullptr ? *hints.boxes : state.silhouettes.boxes(), frame.width,
+                        frame.height, seconds, state.last_id, state.tracks);
+  if (hints.mask) {
+    state.foreground = &state.silhouettes.cells();
+  } else {
+    state.mark_boxes();
   }
-  s.finder.find(s.foreground);
-  Rect all;
-  for (const Blob& blob : s.finder.blobs()) {
-    if (blob.area >= 8) all = all.joined(blob.rect);
-  }
-  s.boxes.clear();
-  const auto pixels = [&](int cells) { return static_cast<float>(cells * grid.step); };
-  if (!all.empty())
-    s.boxes.push_back({pixels(all.left), pixels(all.top), pixels(all.width()), pixels(all.height())});
-  s.tracks.clear();
-  s.follower.update(hints.boxes != nullptr ? *hints.boxes : s.boxes, frame.width, frame.height,
-                    static_cast<float>(elapsed), s.last_id, s.tracks);
 }
 
-Status Scene::status() const { return Status::ok; }
+Status Scene::status() const { return state_->status; }
 const std::vector<Track>& Scene::tracks() const { return state_->tracks; }
 ImageView Scene::working_luma() const { return view_of(state_->image.luma(), state_->grid); }
-ImageView Scene::working_foreground() const { return view_of(state_->foreground, state_->grid); }
+ImageView Scene::working_foreground() const { return view_of(*state_->foreground, state_->grid); }
 
 void Scene::draw_foreground(std::uint8_t* out) const {
   const Grid& grid = state_->grid;
-  for (int y = 0; y < grid.frame_height; ++y) {
-    for (int x = 0; x < grid.frame_width; ++x) {
-      *out++ = state_->foreground[grid.index(std::min(x / grid.step, grid.width - 1),
-                                             std::min(y / grid.step, grid.height - 1))];
-    }
+  std::fill_n(out, static_cast<std::size_t>(grid.frame_width) * grid.frame_height, 0);
+  for (int y = 0; y < grid.height; ++y) {
+    for_each_run(state_->foreground->data() + grid.index(0, y), grid.width, [&](int left, int right) {
+      const Rect pixels = grid.pixels_of({left, y, right, y + 1});
+      for (int line = pixels.top; line < pixels.bottom; ++line) {
+        std::fill_n(out + static_cast<std::ptrdiff_t>(line) * grid.frame_width + pixels.left, pixels.width(),
+                    255);
+      }
+    });
   }
 }
 

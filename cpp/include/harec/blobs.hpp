@@ -2,11 +2,31 @@
 // than the areas, and an empty mask costs one quick scan.
 #pragma once
 
+#include <cstring>
 #include <vector>
 
 #include "harec/plane.hpp"
 
 namespace harec {
+
+// Calls visit(left, right) for each stretch of 255 in a row of a mask. It reads eight cells at a time,
+// and so up to seven past the row, which every plane allows.
+template <typename Visit>
+void for_each_run(const std::uint8_t* row, int width, Visit visit) {
+  const auto skip = [&](int x, std::uint64_t pattern) {
+    for (; x < width; x += sizeof pattern) {
+      std::uint64_t word = 0;
+      std::memcpy(&word, row + x, sizeof word);
+      if (word != pattern) return std::min(x + __builtin_ctzll(word ^ pattern) / 8, width);
+    }
+    return width;
+  };
+  for (int left = skip(0, 0); left < width;) {
+    const int right = skip(left, ~std::uint64_t{0});
+    visit(left, right);
+    left = skip(right, 0);
+  }
+}
 
 struct Run {
   int y;
@@ -22,7 +42,21 @@ struct Blob {
   Rect rect;
   int area = 0;
   int runs = 0;
+
+  void add(const Blob& other) {
+    rect = rect.joined(other.rect);
+    area += other.area;
+    runs += other.runs;
+  }
 };
+
+// Keeps the `limit` largest, the largest first.
+template <typename Piece>
+void insert_by_area(std::vector<Piece>& pieces, const Piece& piece, std::size_t limit) {
+  const auto larger = [](const Piece& a, const Piece& b) { return a.area > b.area; };
+  pieces.insert(std::upper_bound(pieces.begin(), pieces.end(), piece, larger), piece);
+  if (pieces.size() > limit) pieces.pop_back();
+}
 
 class BlobFinder {
  public:
@@ -36,7 +70,6 @@ class BlobFinder {
   const std::vector<Run>& runs() const { return runs_; }
 
  private:
-  void scan_row(const std::uint8_t* row, int y);
   int root_of(int run);
 
   Grid grid_;

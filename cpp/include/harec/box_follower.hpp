@@ -11,6 +11,9 @@ class BoxFollower {
  public:
   BoxFollower();
   void reset() { people_.clear(); }
+  void rescale(float scale_x, float scale_y);
+  // Lets time pass without boxes.
+  void wait(float elapsed);
   // Appends this frame's people to `tracks`, the most prominent first. New ids count on from `last_id`.
   void update(const std::vector<Box>& boxes, int frame_width, int frame_height, float elapsed,
               std::int64_t& last_id, std::vector<Track>& tracks);

@@ -1,8 +1,9 @@
-// Pictures at working size. All planes of a scene share one layout with a border of zeros, so that a
+// Pictures at working size. All planes of a scene share one layout with a border round the cells, so that a
 // kernel is one flat loop over the whole plane and may read its neighbours without a bounds check.
 #pragma once
 
 #include <algorithm>
+#include <cmath>
 #include <cstdint>
 #include <vector>
 
@@ -17,11 +18,25 @@ struct Rect {
   int right = 0;
   int bottom = 0;
 
+  static Rect nearest(const Box& box) {
+    const auto round = [](float value) { return static_cast<int>(std::floor(value + 0.5F)); };
+    return {round(box.x), round(box.y), round(box.x + box.width), round(box.y + box.height)};
+  }
+  Box box() const {
+    return {static_cast<float>(left), static_cast<float>(top), static_cast<float>(width()),
+            static_cast<float>(height())};
+  }
+
   int width() const { return right - left; }
   int height() const { return bottom - top; }
   int longer_side() const { return std::max(width(), height()); }
   bool empty() const { return right <= left || bottom <= top; }
   int area() const { return empty() ? 0 : width() * height(); }
+
+  // The cells between two rectangles; negative by as much as they overlap.
+  int gap_x(const Rect& other) const { return std::max(left, other.left) - std::min(right, other.right); }
+  int gap_y(const Rect& other) const { return std::max(top, other.top) - std::min(bottom, other.bottom); }
+  int gap(const Rect& other) const { return std::max(gap_x(other), gap_y(other)); }
 
   Rect grown(int by) const { return {left - by, top - by, right + by, bottom + by}; }
   Rect within(const Rect& other) const {
@@ -36,7 +51,20 @@ struct Rect {
   }
 };
 
-// How a frame divides into square cells. The last few rows and columns of pixels may belong to none.
+// Keeps at least a pixel each way. False if none of the box is inside the frame.
+inline bool clip_to_frame(Box& box, int frame_width, int frame_height) {
+  const auto clip = [](float& start, float& length, float end) {
+    if (start >= end || start + length <= 0) return false;
+    if (start < 0) length += start;
+    start = std::clamp(start, 0.0F, end - 1);
+    length = std::clamp(length, 1.0F, end - start);
+    return true;
+  };
+  return clip(box.x, box.width, static_cast<float>(frame_width)) &&
+         clip(box.y, box.height, static_cast<float>(frame_height));
+}
+
+// How a frame divides into square cells.
 struct Grid {
   static constexpr int kMaxCells = 192 * 144;
   static constexpr int kBorder = 2;
@@ -59,15 +87,21 @@ struct Grid {
   int span() const { return stride * height; }
   int index(int x, int y) const { return y * stride + x; }
   Rect bounds() const { return {0, 0, width, height}; }
+  // The pixels left over at the frame's right and bottom go with the last cells.
+  Rect pixels_of(const Rect& rect) const {
+    return {rect.left * step, rect.top * step, rect.right == width ? frame_width : rect.right * step,
+            rect.bottom == height ? frame_height : rect.bottom * step};
+  }
 };
 
 template <typename T>
 class Plane {
  public:
-  void reset(const Grid& grid, T value = 0) {
-    origin_ = Grid::kBorder * (grid.stride + 1);
-    cells_.assign(grid.span() + 2 * origin_, 0);
-    for (int y = 0; y < grid.height; ++y) std::fill_n(data() + grid.index(0, y), grid.width, value);
+  void reset(const Grid& grid) { fill(grid, 0); }
+  // Sets the border too.
+  void fill(const Grid& grid, T value) {
+    origin_ = Grid::kBorder * (grid.stride + 1) + 8;
+    cells_.assign(grid.span() + 2 * origin_, value);
   }
 
   T* data() { return cells_.data() + origin_; }

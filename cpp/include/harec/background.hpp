@@ -1,0 +1,43 @@
+// What the empty scene looks like: a level and a restlessness for each cell. The levels keep the light
+// they were learnt in and are relit for each frame, so cells hidden behind a person follow the light too.
+#pragma once
+
+#include "harec/blobs.hpp"
+#include "harec/lighting.hpp"
+#include "harec/working_image.hpp"
+
+namespace harec {
+
+class Background {
+ public:
+  // Takes the whole picture as background.
+  void reset(const Grid& grid, const WorkingImage& image);
+  // Brings expected() to this frame's light.
+  void relight(const WorkingImage& image, const Bytes& foreground, float elapsed);
+  // Moves towards the picture and renews tolerance(). `changed` cells that are not `foreground` are light
+  // and shade, and are learnt quickly. `held` cells belong to people, and are not learnt.
+  void learn(const WorkingImage& image, const Bytes& changed, const Bytes& foreground, const Bytes& held,
+             float elapsed);
+  // Takes these cells as background at once.
+  void absorb(const WorkingImage& image, const Run& run);
+  // Sets what is behind a person, in this frame's light.
+  void assume(int channel, int index, int value);
+
+  const WorkingImage& expected() const { return expected_; }
+  // How far a cell's brightness may be from expected() and still be background.
+  const Bytes& tolerance() const { return tolerance_; }
+
+ private:
+  void renew_tolerance();
+
+  Grid grid_;
+  std::array<Levels, WorkingImage::kChannels> levels_;
+  Levels restlessness_;  // mean distance from the expected brightness
+  WorkingImage expected_;
+  Bytes tolerance_;
+  Lighting light_;
+  float noise_ = 0;
+  bool noise_known_ = false;
+};
+
+}  // namespace harec

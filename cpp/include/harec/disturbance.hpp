@@ -1,0 +1,48 @@
+// Events that spoil the whole background at once: a light switched over part of the room, a nudged
+// camera, a new resolution. The picture becomes the background again, except behind known people.
+#pragma once
+
+#include <array>
+
+#include "harec/foreground.hpp"
+
+namespace harec {
+
+class DisturbanceWatch {
+ public:
+  void reset() { quiet_s_.fill(1); }
+  // True when movement breaks out in much of the picture at once, which no person causes.
+  bool update(const Grid& grid, const Bytes& stillness, float elapsed);
+
+ private:
+  static constexpr int kTilesASide = 8;
+  std::array<float, std::size_t{kTilesASide} * kTilesASide> quiet_s_{};
+};
+
+// Where a cell of the old picture is in the new one.
+struct Warp {
+  float scale_x = 1;
+  float scale_y = 1;
+  float shift_x = 0;
+  float shift_y = 0;
+
+  Box apply(const Box& box) const {
+    return {box.x * scale_x + shift_x, box.y * scale_y + shift_y, box.width * scale_x, box.height * scale_y};
+  }
+};
+
+// The shift, of a few cells at most, that best lays `expected` over `seen`.
+Warp find_nudge(const Grid& grid, const Bytes& seen, const Bytes& expected);
+
+// The old background, and where people hid it.
+struct Backdrop {
+  Grid grid;
+  WorkingImage expected;
+  Bytes hidden;
+};
+
+// Puts the backdrop back behind one person, in the light that now surrounds them.
+void restore_behind(const Rect& person, const Backdrop& old, const Warp& warp, const Grid& grid,
+                    const WorkingImage& image, Background& background);
+
+}  // namespace harec

@@ -1,0 +1,70 @@
+// One tracked person: a steady box, and the history that says how far to trust them. Lengths are in cells.
+#pragma once
+
+#include "harec/body.hpp"
+
+namespace harec {
+
+// Some foreground: one blob, or all that one person has been given in a frame.
+struct Sighting : Blob {
+  int moving = 0;  // cells that moved in this frame
+  int recent = 0;  // cells that moved in the last half second
+
+  void add(const Sighting& other) {
+    Blob::add(other);
+    moving += other.moving;
+    recent += other.recent;
+  }
+  bool moves() const { return moving >= 2 + area / 100; }
+  // A row through a person crosses a few limbs; a row through foliage crosses many leaves.
+  bool cluttered() const;
+};
+
+struct Person {
+  std::int64_t id = 0;  // 0 until they have moved enough to be reported
+  Box box;
+  Rect origin;  // where they were first seen: the only place that their ghost can be
+  float velocity_x = 0;
+  float velocity_y = 0;
+  float area = 0;
+  float age_s = 0;
+  float active_s = 0;  // total time spent moving
+  float still_s = 0;
+  float unseen_s = 0;
+  float shared_s = 0;  // time spent in one blob with somebody else
+  float apart_s = 0;   // time for which their blobs have looked like two people
+  float paired_s = 0;  // time for which their one blob has
+  float activity = 0;  // recent movement, in cells
+  float clutter = 0;   // the recent share of sightings that looked like foliage
+  // Came in from the edge or has left their first place. Until then the background may hold the rest of
+  // their body, and what is seen of them may be only an arm.
+  bool whole = false;
+  bool leading = false;
+
+  Sighting seen;  // in this frame
+  Rect core;      // the part of `seen` with the most size and movement
+  Rect last_seen;
+  float heading_s = 0;  // time for which they have kept going right, or left if negative
+  bool sharing = false;
+
+  static Person first_seen(const Sighting& sighting, const Grid& grid);
+
+  Rect rect() const { return Rect::nearest(box); }
+  float prominence() const;
+  bool lost() const;
+
+  // Moves the box to where they should be by now.
+  void predict(float elapsed);
+  // Corrects the box from `seen`.
+  void follow(float elapsed);
+  // Corrects the box by a shift alone, when `seen` includes other people.
+  void nudge(float dx, float dy, float elapsed);
+  void miss(float elapsed);
+  // Takes over a track that turned out to be another part of this person.
+  void take_over(const Person& part);
+
+ private:
+  void note_movement(float elapsed);
+};
+
+}  // namespace harec

@@ -1,0 +1,146 @@
+#include "harec/background.hpp"
+
+#include <cmath>
+
+#include "harec/bytes.hpp"
+#include "harec/simd.hpp"
+
+namespace harec {
+namespace {
+
+using Level = std::int16_t;
+
+constexpr int kUnit = 1 << kLevelShift;
+constexpr int kMaxLevel = 400 * kUnit;  // a dimmed picture can show what was too bright to see before
+constexpr int kGainUnit = 4096;
+constexpr float kLevelLagS = 4.0F;
+constexpr float kShadeLagS = 0.6F;
+constexpr float kRestlessLagS = 3.0F;
+
+Level high_product(Level a, Level b) { return static_cast<Level>((a * b) >> 16); }
+Level rate_for(float elapsed, float lag_s) { return static_cast<Level>(32767 * approach(elapsed, lag_s)); }
+
+// A channel's map from levels to what the camera shows now.
+struct Line {
+  float gain;
+  float offset;
+};
+
+Line line_for(const Lighting& light, int channel) {
+  if (channel == 0) return {light.gain, light.offset};
+  return {light.gain, channel == 1 ? 128 * (1 - light.gain) : 0};  // grey is 128 on the first colour axis
+}
+
+// `gain` is in 4096ths and `offset` in quarters of a grey level.
+HAREC_KERNEL void relight_levels(const Level* __restrict levels, int count, Level gain, Level offset,
+                                 Byte* __restrict out) {
+  for (int i = 0; i < count; ++i) {
+    const auto quarters = static_cast<Level>(high_product(levels[i], gain) + offset);
+    out[i] = static_cast<Byte>(std::min<Level>(std::max<Level>(quarters, 0), 1023) >> 2);
+  }
+}
+
+HAREC_KERNEL void learn_levels(const Byte* __restrict seen, const Byte* __restrict expected,
+                               const Byte* __restrict changed, const Byte* __restrict foreground,
+                               const Byte* __restrict held, int count, Level slow, Level fast,
+                               Level* __restrict levels) {
+  for (int i = 0; i < count; ++i) {
+    const Level usual = (changed[i] & ~foreground[i]) != 0 ? fast : slow;
+    const Level rate = held[i] != 0 ? Level{0} : usual;
+    const auto error = static_cast<Level>((seen[i] - expected[i]) * 2 * kUnit);
+    const auto level =
+        static_cast<Level>(levels[i] + high_product(error, rate) + (error < 0 && rate != 0 ? 1 : 0));
+    levels[i] = std::min<Level>(std::max<Level>(level, -64 * kUnit), kMaxLevel);
+  }
+}
+
+HAREC_KERNEL void learn_restlessness(const Byte* __restrict seen, const Byte* __restrict expected,
+                                     const Byte* __restrict held, int count, Level rate,
+                                     Level* __restrict restlessness) {
+  for (int i = 0; i < count; ++i) {
+    const Byte error = least(distance(seen[i], expected[i]), 40);
+    const Level change = high_product(static_cast<Level>(2 * (error * kUnit - restlessness[i])), rate);
+    restlessness[i] = static_cast<Level>(restlessness[i] + (held[i] != 0 ? Level{0} : change));
+  }
+}
+
+// Edges get extra room, since compression and the least tremor of the camera show there first.
+HAREC_KERNEL void find_tolerance(const Byte* __restrict expected, const Level* __restrict restlessness,
+                                 int count, int stride, Byte base, Byte noise, Byte* __restrict out) {
+  const int a = 11, b = 24, c = 3;
+  for (int i = 0; i < count; ++i) {
+    const Byte edge = most(distance(expected[i - 1], expected[i + 1]),
+                           distance(expected[i - stride], expected[i + stride]));
+    const auto usual =
+        static_cast<Byte>(base + (static_cast<std::uint16_t>(expected[i] * a + edge * b) >> 8));
+    const auto restless = static_cast<Byte>(static_cast<Level>(restlessness[i] * c) >> kLevelShift);
+    out[i] = most(most(usual, noise), restless);
+  }
+}
+
+}  // namespace
+
+void Background::reset(const Grid& grid, const WorkingImage& image) {
+  grid_ = grid;
+  expected_ = image;
+  for (int channel = 0; channel < image.channel_count(); ++channel) {
+    levels_[channel].reset(grid);
+    for (int i = 0; i < grid.span(); ++i)
+      levels_[channel][i] = static_cast<Level>(image.channels[channel][i] * kUnit);
+  }
+  restlessness_.reset(grid);
+  tolerance_.reset(grid);
+  light_ = {};
+  noise_known_ = false;
+}
+
+void Background::relight(const WorkingImage& image, const Bytes& foreground, float elapsed) {
+  light_ = measure_lighting(grid_, image.luma(), levels_[0], foreground);
+  for (int channel = 0; channel < image.channel_count(); ++channel) {
+    const Line line = line_for(light_, channel);
+    relight_levels(levels_[channel].data(), grid_.span(),
+                   static_cast<Level>(std::min(line.gain, 7.9F) * kGainUnit),
+                   static_cast<Level>(std::clamp(line.offset, -2000.0F, 2000.0F) * 4 + 2.5F),
+                   expected_.channels[channel].data());
+  }
+  // Noise that rises must be met on the same frame, or it becomes foreground everywhere.
+  const bool jumped = !noise_known_ || light_.noise > 1.5F * noise_ + 0.5F;
+  noise_ += (light_.noise - noise_) * (jumped ? 1 : approach(elapsed, 0.3F));
+  noise_known_ = true;
+  if (jumped) renew_tolerance();
+}
+
+void Background::learn(const WorkingImage& image, const Bytes& changed, const Bytes& foreground,
+                       const Bytes& held, float elapsed) {
+  for (int channel = 0; channel < image.channel_count(); ++channel) {
+    learn_levels(image.channels[channel].data(), expected_.channels[channel].data(), changed.data(),
+                 foreground.data(), held.data(), grid_.span(), rate_for(elapsed, kLevelLagS),
+                 rate_for(elapsed, kShadeLagS), levels_[channel].data());
+  }
+  learn_restlessness(image.luma().data(), expected_.luma().data(), held.data(), grid_.span(),
+                     rate_for(elapsed, kRestlessLagS), restlessness_.data());
+  renew_tolerance();
+}
+
+void Background::renew_tolerance() {
+  find_tolerance(expected_.luma().data(), restlessness_.data(), grid_.span(), grid_.stride,
+                 to_byte(static_cast<int>(3 + light_.brightness / 32)),
+                 to_byte(static_cast<int>(4.5F * noise_)), tolerance_.data());
+}
+
+void Background::assume(int channel, int index, int value) {
+  const Line line = line_for(light_, channel);
+  const float level = (static_cast<float>(value) - line.offset) / line.gain * kUnit;
+  levels_[channel][index] = static_cast<Level>(std::clamp<float>(level, -64 * kUnit, kMaxLevel));
+  expected_.channels[channel][index] = to_byte(value);
+}
+
+void Background::absorb(const WorkingImage& image, const Run& run) {
+  for (int channel = 0; channel < image.channel_count(); ++channel) {
+    for (int index = grid_.index(run.left, run.y); index < grid_.index(run.right, run.y); ++index) {
+      assume(channel, index, image.channels[channel][index]);
+    }
+  }
+}
+
+}  // namespace harec

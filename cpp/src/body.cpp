@@ -1,0 +1,64 @@
+#include "harec/body.hpp"
+
+#include <array>
+
+namespace harec {
+
+int smallest_person(const Grid& grid) { return std::max(grid.cells() / 1200, 6); }
+
+bool upright(const Rect& rect) { return ratio(rect.height(), rect.width()) > 1.5F; }
+
+bool one_body(const Blob& a, const Blob& b) {
+  const Blob& large = a.area >= b.area ? a : b;
+  const Blob& small = a.area >= b.area ? b : a;
+  const Rect both = a.rect.joined(b.rect);
+  const int size = large.rect.longer_side();
+  if (ratio(small.area, large.area) < 0.2F) return ratio(a.rect.gap(b.rect), size) < 0.2F;
+  const int widest = std::max(a.rect.width(), b.rect.width());
+  if (upright(a.rect) && upright(b.rect)) {
+    return ratio(both.width(), widest) < 1.3F && ratio(both.height(), widest) < 4.0F &&
+           ratio(a.rect.gap_y(b.rect), size) < 0.3F;
+  }
+  const bool stacked = ratio(-a.rect.gap_x(b.rect), std::min(a.rect.width(), b.rect.width())) > 0.3F;
+  if (stacked) return ratio(a.rect.gap_y(b.rect), size) < 0.6F && ratio(both.height(), widest) < 4.5F;
+  return ratio(a.rect.gap(b.rect), size) < 0.15F;
+}
+
+bool within_reach(const Rect& a, const Rect& b, const Grid& grid, float slack) {
+  const float reach = std::max(0.9F * static_cast<float>(std::max(a.longer_side(), b.longer_side())),
+                               0.15F * static_cast<float>(grid.height));
+  return static_cast<float>(a.gap_x(b)) < slack * reach &&
+         static_cast<float>(a.gap_y(b)) < 1.6F * slack * reach;
+}
+
+bool two_abreast(const BlobFinder& finder, int blob, Rect& left, Rect& right) {
+  constexpr int kMaxWidth = 128;
+  const Rect rect = finder.blobs()[blob].rect;
+  const float aspect = ratio(rect.width(), rect.height());
+  if (aspect < 0.45F || aspect > 1.4F || rect.width() > kMaxWidth) return false;
+  std::array<int, kMaxWidth> columns{};
+  for (const Run& run : finder.runs()) {
+    if (run.blob != blob) continue;
+    for (int x = run.left; x < run.right; ++x) ++columns[x - rect.left];
+  }
+  int waist = 0;
+  float deepest = 0.75F;
+  const int* first = columns.data();
+  for (int x = rect.width() / 4; x < rect.width() - rect.width() / 4; ++x) {
+    const int peak =
+        std::min(*std::max_element(first, first + x + 1), *std::max_element(first + x, first + rect.width()));
+    if (ratio(peak, rect.height()) < 0.6F || ratio(columns[x], peak) >= deepest) continue;
+    deepest = ratio(columns[x], peak);
+    waist = rect.left + x;
+  }
+  if (waist == 0) return false;
+  left = right = {};
+  for (const Run& run : finder.runs()) {
+    if (run.blob != blob) continue;
+    left = left.joined(run.rect().within({rect.left, rect.top, waist + 1, rect.bottom}));
+    right = right.joined(run.rect().within({waist, rect.top, rect.right, rect.bottom}));
+  }
+  return upright(left) && upright(right);
+}
+
+}  // namespace harec

@@ -1,0 +1,131 @@
+#include "harec/detector.hpp"
+
+#include "harec/bytes.hpp"
+
+namespace harec {
+namespace {
+
+constexpr float kMaxStepS = 0.5F;  // nothing is extrapolated over a longer gap
+constexpr float kMinStepS = 0.001F;
+constexpr float kCalibrationS = 0.19F;
+constexpr float kSweepIntervalS = 0.075F;
+constexpr float kLearnIntervalS = 0.19F;
+constexpr int kAbandoned = 2 * kStillnessPerS;  // foreground that is nobody's and this still is furniture
+
+Warp rescaling(const Grid& from, const Grid& to) {
+  return {ratio(to.frame_width * from.step, from.frame_width * to.step),
+          ratio(to.frame_height * from.step, from.frame_height * to.step)};
+}
+
+}  // namespace
+
+Detector::Detector() { arrivals_.reserve(32); }
+
+void Detector::reset() {
+  grid_ = {};
+  tracker_.reset();
+  usual_contrast_ = {};
+}
+
+bool Detector::has_signal(const Grid& grid, const WorkingImage& image) {
+  const Contrast contrast = measure_contrast(grid, image.luma());
+  if (contrast.black() || contrast.blank_beside(usual_contrast_)) return false;
+  usual_contrast_ = contrast;
+  return true;
+}
+
+void Detector::start_over(const Grid& grid, const WorkingImage& image, const Warp& warp) {
+  backdrop_.grid = grid_;
+  backdrop_.expected = background_.expected();
+  tracker_.warp(warp);
+  grid_ = grid;
+  background_.reset(grid, image);
+  for (const Person& person : tracker_.people()) {
+    if (person.id != 0) restore_behind(person.rect(), backdrop_, warp, grid, image, background_);
+  }
+  foreground_.reset(grid);
+  ghosts_.reset(grid);
+  finder_.reset(grid);
+  held_.reset(grid);
+  backdrop_.expected = image;  // sized now, so that a later disturbance allocates nothing
+  backdrop_.hidden = held_;
+  settled_s_ = unswept_s_ = unlearnt_s_ = 0;
+}
+
+void Detector::sweep_ghosts(const WorkingImage& image) {
+  arrivals_.clear();
+  for (const Person& person : tracker_.people()) {
+    if (person.whole && person.rect().gap(person.origin) > 0) {
+      arrivals_.push_back({person.rect(), static_cast<int>(person.area)});
+    }
+  }
+  ghosts_.sweep(image, arrivals_, background_, foreground_);
+  unswept_s_ = 0;
+}
+
+void Detector::learn(const WorkingImage& image) {
+  held_.reset(grid_);
+  for (const Person& person : tracker_.people()) {
+    if (person.clutter > 0.2F) continue;
+    const Rect rect = person.rect().joined(person.seen.rect).grown(1).within(grid_.bounds());
+    for (int y = rect.top; y < rect.bottom; ++y) {
+      for (int i = grid_.index(rect.left, y); i < grid_.index(rect.right, y); ++i) {
+        held_[i] = foreground_.changed()[i] | foreground_.mask()[i];
+      }
+    }
+  }
+  for (const Run& run : finder_.runs()) {
+    for (int x = run.left; x < run.right; ++x) {
+      const int index = grid_.index(x, run.y);
+      if (held_[index] != 0 || foreground_.stillness()[index] < kAbandoned) continue;
+      const Run cell{run.y, x, x + 1, run.blob};
+      background_.absorb(image, cell);
+      foreground_.erase(cell);
+    }
+  }
+  background_.learn(image, foreground_.changed(), foreground_.mask(), held_, unlearnt_s_);
+  unlearnt_s_ = 0;
+}
+
+void Detector::report(std::vector<Track>& tracks) const {
+  const auto step = static_cast<float>(grid_.step);
+  for (const Person& person : tracker_.people()) {
+    if (person.id == 0 || tracks.size() == kMaxPeople || (person.whole && person.unseen_s > 0.3F)) continue;
+    Box box{person.box.x * step, person.box.y * step, person.box.width * step, person.box.height * step};
+    if (clip_to_frame(box, grid_.frame_width, grid_.frame_height)) tracks.push_back({person.id, box});
+  }
+}
+
+Status Detector::update(const Grid& grid, const WorkingImage& image, const Bytes& allowed, float elapsed,
+                        std::int64_t& last_id, std::vector<Track>& tracks) {
+  if (!has_signal(grid, image)) return Status::no_signal;
+  elapsed = std::clamp(elapsed, kMinStepS, kMaxStepS);
+  if (grid_.width == 0) {
+    start_over(grid, image, {});
+    watch_.reset();
+    return Status::calibrating;
+  }
+  backdrop_.hidden = foreground_.mask();
+  if (grid.frame_width != grid_.frame_width || grid.frame_height != grid_.frame_height ||
+      image.colour != background_.expected().colour) {
+    start_over(grid, image, rescaling(grid_, grid));
+  }
+  background_.relight(image, foreground_.mask(), elapsed);
+  foreground_.update(image, background_, allowed, elapsed);
+  if (watch_.update(grid, foreground_.stillness(), elapsed)) {
+    start_over(grid, image, find_nudge(grid, image.luma(), background_.expected().luma()));
+    background_.relight(image, foreground_.mask(), elapsed);
+    foreground_.update(image, background_, allowed, elapsed);
+  }
+  settled_s_ += elapsed;
+  unswept_s_ += elapsed;
+  unlearnt_s_ += elapsed;
+  if (unswept_s_ >= kSweepIntervalS && !finder_.blobs().empty()) sweep_ghosts(image);
+  finder_.find(foreground_.mask());
+  tracker_.update(grid, finder_, foreground_.stillness(), elapsed, last_id);
+  if (unlearnt_s_ >= kLearnIntervalS) learn(image);
+  report(tracks);
+  return settled_s_ < kCalibrationS ? Status::calibrating : Status::ok;
+}
+
+}  // namespace harec

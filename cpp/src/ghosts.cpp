@@ -1,0 +1,81 @@
+#include "harec/ghosts.hpp"
+
+#include "harec/bytes.hpp"
+#include "harec/simd.hpp"
+
+namespace harec {
+namespace {
+
+#define kSettled (15)
+
+HAREC_KERNEL void find_settled(const Byte* __restrict mask, const Byte* __restrict stillness, int count,
+                               Byte* __restrict out) {
+  const Byte k = kSettled;
+  for (int i = 0; i < count; ++i) out[i] = mask[i] & flag(stillness[i] >= k);
+}
+
+}  // namespace
+
+void GhostSweeper::reset(const Grid& grid) {
+  grid_ = grid;
+  settled_.reset(grid);
+  finder_.reset(grid);
+  votes_.reserve(finder_.blobs().capacity());
+}
+
+void GhostSweeper::vote(const Bytes& seen, const Bytes& expected, const Foreground& foreground) {
+  votes_.assign(finder_.blobs().size(), {});
+  const Bytes& mask = foreground.mask();
+  const int reach = grid_.height / 4;
+  for (const Run& run : finder_.runs()) {
+    Votes& votes = votes_[run.blob];
+    // Compares across the outline, a cell clear of it on each side, where the outside is quiet background.
+    const auto look = [&](int cell, int outwards, int room) {
+      if (room < 2 || mask[cell + outwards] != 0) return;
+      const int outside = cell + 2 * outwards;
+      for (int step = 2; step <= std::min(room, reach); ++step) {
+        const int beyond = cell + step * outwards;
+        if (mask[beyond] != 0 || foreground.stillness()[beyond] < kSettled) return;
+      }
+      ++votes.looks;
+      const int inside = settled_[cell - outwards] != 0 ? cell - outwards : cell;
+      const int now = distance(seen[inside], seen[outside]);
+      const int before = distance(expected[inside], expected[outside]);
+      votes.ghost += 2 * before > 3 * now + 4 ? 1 : 0;
+      votes.real += 2 * now > 3 * before + 4 ? 1 : 0;
+    };
+    const int first = grid_.index(run.left, run.y);
+    const int last = first + run.length() - 1;
+    look(first, -1, run.left);
+    look(last, 1, grid_.width - run.right);
+    for (int cell = first; cell <= last; ++cell) {
+      look(cell, -grid_.stride, run.y);
+      look(cell, grid_.stride, grid_.height - 1 - run.y);
+    }
+  }
+}
+
+void GhostSweeper::sweep(const WorkingImage& image, const std::vector<Arrival>& arrivals,
+                         Background& background, Foreground& foreground) {
+  find_settled(foreground.mask().data(), foreground.stillness().data(), grid_.span(), settled_.data());
+  finder_.find(settled_);
+  vote(image.luma(), background.expected().luma(), foreground);
+  for (std::size_t index = 0; index < votes_.size(); ++index) {
+    const Blob& blob = finder_.blobs()[index];
+    const auto covers = [&](const Arrival& person) {
+      return 2 * person.rect.within(blob.rect).area() > blob.rect.area() && 2 * blob.area < person.area;
+    };
+    if (std::any_of(arrivals.begin(), arrivals.end(), covers)) votes_[index] = {};
+  }
+  for (const Run& run : finder_.runs()) {
+    const Votes& votes = votes_[run.blob];
+    const int area = finder_.blobs()[run.blob].area;
+    if (votes.ghost <= 2 * votes.real + 2 || votes.ghost * votes.ghost < 0.3F * area ||
+        votes.ghost < 0.5F * votes.looks)
+      continue;
+    background.absorb(image, run);
+    foreground.erase(run);
+  }
+}
+
+}  // namespace harec
