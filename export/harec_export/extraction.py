@@ -1,0 +1,101 @@
+"""Passes a clip through the feature stream that `predict` runs, decoding it once for all its variations."""
+
+import logging
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import numpy as np
+
+from harec_edge.errors import DataError, HarecError, HarecValueError
+from harec_edge.settings import FeatureSettings
+from harec_edge.sources import video
+from harec_edge.sources.picture import Pixels
+from harec_edge.stream import FeatureStream, Observation
+from harec_export.dataset import Clip
+from harec_export.trace import Trace
+
+
+class Variation(NamedTuple):
+    """Another way in which a clip might have been filmed."""
+
+    mirrored: bool = False
+    speed: float = 1.0
+
+    def show(self, pixels: Pixels) -> Pixels:
+        return pixels[:, ::-1] if self.mirrored else pixels
+
+
+AS_FILMED = Variation()
+
+
+def trace_clip(clip: Clip, settings: FeatureSettings, variations: Sequence[Variation]) -> list[Trace]:
+    """One trace for each variation, each from a fresh stream."""
+    streams = [FeatureStream(settings) for _ in variations]
+    observed: list[list[Observation]] = [[] for _ in variations]
+    with _decoder_warnings() as warnings:
+        for frame, timestamp, mask in _frames(clip, settings.masks):
+            for variation, stream, observations in zip(variations, streams, observed, strict=True):
+                shown_mask = None if mask is None else variation.show(mask)
+                try:
+                    seen = stream.push(variation.show(frame), timestamp / variation.speed, mask=shown_mask)
+                except HarecValueError as error:
+                    raise DataError(f"{clip.name}: {error}") from error
+                observations.append(seen)
+    return [Trace.pack(observations, settings.size, warnings) for observations in observed]
+
+
+def why_unreadable(clip: Clip, masks: bool) -> str | None:
+    """Decodes the clip's first frame, and says what went wrong, if anything."""
+    try:
+        with _decoder_warnings():
+            next(_frames(clip, masks))
+    except (HarecError, OSError) as error:
+        return str(error)
+    return None
+
+
+def _frames(clip: Clip, masks: bool) -> Iterator[tuple[Pixels, float, Pixels | None]]:
+    pictures = video.read_video(clip.path, start_s=clip.start_s, end_s=clip.end_s)
+    silhouettes = _silhouettes(clip) if masks else None
+    empty = True
+    for frame, timestamp in pictures:
+        empty = False
+        mask = None
+        if silhouettes is not None:
+            mask = next(silhouettes, None)
+            if mask is None or mask.shape != frame.shape:
+                got = "none" if mask is None else f"one of shape {mask.shape}"
+                raise DataError(
+                    f"{clip.name}: expected a mask of shape {frame.shape} at {timestamp:.2f} s, got {got}"
+                )
+        yield frame, timestamp, mask
+    if empty:
+        raise DataError(f"{clip.name} has no frame in that stretch: start_s and end_s are in seconds")
+
+
+def _silhouettes(clip: Clip) -> Iterator[Pixels]:
+    if clip.mask is None:
+        raise DataError(f"{clip.name} has no mask: --masks needs a CSV file with a mask column")
+    for mask, _ in video.read_video(clip.mask, start_s=clip.start_s):
+        yield (mask > 127).view(np.uint8)  # black is 16 in most video, and compression adds noise
+
+
+@contextmanager
+def _decoder_warnings() -> Iterator[list[str]]:
+    """Holds back this thread's warnings about damage: a worker's log may be on another machine."""
+    messages: list[str] = []
+    thread = threading.get_ident()
+
+    def hold_back(record: logging.LogRecord) -> bool:
+        if record.thread == thread:
+            messages.append(record.getMessage())
+        return record.thread != thread
+
+    log = logging.getLogger(video.__name__)
+    log.addFilter(hold_back)
+    try:
+        yield messages
+    finally:
+        log.removeFilter(hold_back)
