@@ -1,0 +1,57 @@
+"""The classifiers by name. Importing this registers their ONNX converters with skl2onnx."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.utils.validation import has_fit_parameter
+
+from harec_edge.errors import DataError, HarecValueError
+from harec_export.classifiers.lda import LinearDiscriminant
+from harec_export.classifiers.mil import MultipleInstanceBoost
+from harec_export.classifiers.onnx_graph import register_converter
+from harec_export.classifiers.scaling import TailScaler
+from harec_export.classifiers.svm import PairwiseSVM
+from harec_export.classifiers.weak_labels import resolve_weak_labels
+
+__all__ = [
+    "CLASSIFIERS",
+    "TRUSTED_TYPES",
+    "LinearDiscriminant",
+    "MultipleInstanceBoost",
+    "PairwiseSVM",
+    "fit_classifier",
+]
+
+_BY_NAME: dict[str, Callable[[int], Any]] = {
+    "svm": lambda seed: PairwiseSVM(random_state=seed),
+    "mil": lambda seed: MultipleInstanceBoost(random_state=seed),
+    "lda": lambda seed: LinearDiscriminant(),
+}
+CLASSIFIERS = tuple(_BY_NAME)
+# What a checkpoint may hold, beyond the types that skops itself trusts.
+TRUSTED_TYPES: tuple[type, ...] = (LinearDiscriminant, MultipleInstanceBoost, PairwiseSVM, TailScaler)
+
+for _type in (LinearDiscriminant, MultipleInstanceBoost, PairwiseSVM):
+    register_converter(_type, lambda graph, estimator, features: estimator.to_graph(graph, features))
+
+
+def fit_classifier(
+    name: str, X: ArrayLike, y: ArrayLike, *, bags: ArrayLike, groups: ArrayLike, seed: int
+) -> Any:
+    """Fit the named classifier on windows that each carry their clip's label.
+
+    `bags` is each row's clip and `groups` its person; a clip's rows are in order of time. The result
+    may have an "unknown" class that `y` lacks, for what the clips of several labels have in common.
+    """
+    if name not in _BY_NAME:
+        raise HarecValueError(f"expected a classifier among {', '.join(CLASSIFIERS)}, got {name!r}")
+    features, labels = np.asarray(X, np.float32), np.asarray(y, str)
+    if name != "kernel" and len(found := np.unique(labels)) < 2:
+        raise DataError(f"the {name} classifier needs at least two labels, got {found.tolist()}")
+    rows, labels = resolve_weak_labels(features, labels, bags=bags, groups=groups, seed=seed)
+    estimator = _BY_NAME[name](seed)
+    ids = {"bags": bags, "groups": groups}
+    wanted = {key: np.asarray(ids[key])[rows] for key in ids if has_fit_parameter(estimator, key)}
+    return estimator.fit(features if len(rows) == len(features) else features[rows], labels, **wanted)

@@ -1,0 +1,69 @@
+"""Lets an estimator give its probabilities as a few plain ONNX operators, for skl2onnx to convert."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import TensorProto, helper
+from skl2onnx import update_registered_converter
+from skl2onnx.common.shape_calculator import calculate_linear_classifier_output_shapes
+
+
+class Graph:
+    """Adds nodes to the model that skl2onnx is building."""
+
+    def __init__(self, scope: Any, container: Any) -> None:
+        self._scope = scope
+        self._container = container
+
+    def add(self, operator: str, *inputs: str | float | NDArray[Any], **attributes: Any) -> str:
+        """Add a node and return its output's name. An input is such a name, or a constant."""
+        output: str = self._scope.get_unique_variable_name(operator.lower())
+        self.write(output, operator, *inputs, **attributes)
+        return output
+
+    def write(
+        self, output: str, operator: str, *inputs: str | float | NDArray[Any], **attributes: Any
+    ) -> None:
+        """Add a node whose output already has a name."""
+        names = [value if isinstance(value, str) else self._constant(np.asarray(value)) for value in inputs]
+        name = self._scope.get_unique_operator_name(operator)
+        self._container.add_node(operator, names, output, name=name, **attributes)
+
+    def _constant(self, value: NDArray[Any]) -> str:
+        name: str = self._scope.get_unique_variable_name("constant")
+        if value.dtype.kind in "UO":
+            kind, flat = TensorProto.STRING, [text.encode() for text in value.ravel()]
+        else:
+            value = value.astype(np.float32 if value.dtype.kind == "f" else np.int64)
+            kind, flat = helper.np_dtype_to_tensor_dtype(value.dtype), value.ravel().tolist()
+        self._container.add_initializer(name, kind, list(value.shape), flat)
+        return name
+
+
+def register_converter(estimator_type: type, probabilities: Callable[[Graph, Any, str], str]) -> None:
+    """Teach skl2onnx a classifier, given `probabilities(graph, estimator, features)`.
+
+    The label is the most probable class, with two classes as with many.
+    """
+
+    def convert(scope: Any, operator: Any, container: Any) -> None:
+        graph = Graph(scope, container)
+        estimator = operator.raw_operator
+        label_name, probabilities_name = operator.output_full_names
+        result = probabilities(graph, estimator, operator.inputs[0].full_name)
+        graph.write(probabilities_name, "Identity", result)
+        graph.write(label_name, "Gather", estimator.classes_, graph.add("ArgMax", result, axis=1, keepdims=0))
+
+    update_registered_converter(
+        estimator_type,
+        f"Harec{estimator_type.__name__}",
+        calculate_linear_classifier_output_shapes,
+        convert,
+        options={
+            "zipmap": [True, False, "columns"],
+            "nocl": [True, False],
+            "output_class_labels": [False, True],
+        },
+    )
