@@ -32,7 +32,9 @@ def vector_instruction_counts(library: str) -> Counter[str]:
 
 def main(library: str) -> None:
     counts = vector_instruction_counts(library)
-    kernels = sorted({(path.name, name) for path in CPP.rglob("*.[ch]pp") for name in KERNEL.findall(path.read_text())})
+    kernels = sorted(
+        {(path.name, name) for path in CPP.rglob("*.[ch]pp") for name in KERNEL.findall(path.read_text())}
+    )
     scalar = []
     for file, name in kernels:
         # A template has one copy for each instantiation, and the poorest counts.

@@ -43,7 +43,9 @@ def compare(ours: list[dict[str, Any]], theirs: list[dict[str, Any]]) -> None:
         differences += [abs(a - b) for a, b in zip(mine["scores"], other["scores"], strict=True)]
     if not differences:
         sys.exit("nobody was classified, so nothing was compared")
-    print(f"{len(ours)} frames: the same labels; {len(differences)} probabilities within {max(differences):.1e}")
+    print(
+        f"{len(ours)} frames: the same labels; {len(differences)} probabilities within {max(differences):.1e}"
+    )
     if max(differences) > TOLERANCE:
         sys.exit(f"expected probabilities within {TOLERANCE}")
 

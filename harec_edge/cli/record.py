@@ -39,7 +39,9 @@ def _check_label(_context: click.Context, _parameter: click.Parameter, label: st
     metavar="DATA",
     help="The data set's folder; clips go in DATA/LABEL.",
 )
-@click.option("--source", default="0", show_default=True, help="Anything that `harec run` reads.")
+@click.option(
+    "--source", default="0", envvar="HAREC_SOURCE", show_default=True, help="Anything that `harec run` reads."
+)
 @click.option(
     "--takes",
     type=click.IntRange(min=1),

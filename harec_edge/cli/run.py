@@ -9,7 +9,7 @@ from harec_edge.cli.stopping import on_stop_signal
 
 
 @click.command()
-@click.argument("source")
+@click.argument("source", envvar="HAREC_SOURCE")
 @model_option
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object for each event.")
 @click.option(
@@ -66,6 +66,7 @@ def run(
     """Print the actions in a video or camera as they happen.
 
     SOURCE is a video file, a folder of images, a USB camera's number, `picamera` or a stream's URL.
+    The variable HAREC_SOURCE can give it instead, which keeps a password out of the process list.
     """
     on_stop_signal()
     from harec_edge.cli.watching import watch

@@ -45,6 +45,8 @@ def open_source(
     for name, value in (("fps", fps), ("timeout_s", timeout_s)):
         if value is not None and not 0 < value < math.inf:
             raise HarecValueError(f"expected a positive number as {name}, got {value}")
+    if size is not None and not (len(size) == 2 and all(side > 0 for side in size)):
+        raise HarecValueError(f"expected a positive width and height as size, got {size}")
     return Source(_open_feed(source, fps, size or (640, 480), timeout_s, reconnect), colour)
 
 
@@ -55,7 +57,7 @@ def _open_feed(
     timeout_s: float,
     reconnect: bool,
 ) -> Feed:
-    from harec_edge.sources import images, live, picamera, streams, video
+    from harec_edge.sources import images, live, picamera, streams, usb, video
 
     if isinstance(source, str | int):
         text = str(source)
@@ -67,5 +69,9 @@ def _open_feed(
         source = f"/dev/video{int(text)}" if re.fullmatch(r"[0-9]+", text) else text
     path = Path(source)
     if path.is_char_device() or str(path).startswith(("/dev/video", "/dev/v4l/")):
-        return live.LiveFeed(lambda: streams.connect_usb(path, size, fps, timeout_s), reconnect)
-    return images.ImageFolder(path, fps) if path.is_dir() else video.open_video(path, fps)
+        return live.LiveFeed(lambda: usb.UsbCamera(path, size, fps, timeout_s), reconnect)
+    if path.is_dir():
+        return images.ImageFolder(path, fps)
+    recording = video.open_video(path, fps)
+    recording.use_every_core()
+    return recording

@@ -13,6 +13,9 @@ from harec_edge.sources.source import ASSUMED_FPS
 MAX_PIXELS = 8192 * 8192
 # Checked against a frame's header, before the decoder allocates it.
 _DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS)}
+# These carry no times, and FFmpeg makes some up.
+UNTIMED_FORMATS = ("mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc")
+_FASTEST_FPS = 480
 
 
 def open_container(
@@ -60,8 +63,9 @@ def explain(error: av.FFmpegError) -> str:
 
 
 def nominal_fps(stream: VideoStream) -> float:
-    """The rate that the stream declares."""
-    return float(stream.guessed_rate or stream.average_rate or ASSUMED_FPS)
+    """The rate that the stream declares. One with uneven times may declare its clock's rate instead."""
+    rates = (stream.guessed_rate, stream.average_rate)
+    return next((float(rate) for rate in rates if rate and rate <= _FASTEST_FPS), ASSUMED_FPS)
 
 
 class Timeline:

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from harec_edge.errors import SourceError
 from harec_edge.sources.picture import Picture
-from harec_edge.sources.source import ASSUMED_FPS, Feed
+from harec_edge.sources.source import ASSUMED_FPS, NO_TIMES, Feed
 from harec_edge.sources.video import open_video
 
 _log = logging.getLogger(__name__)
@@ -35,7 +35,7 @@ class ImageFolder(Feed):
         if not self._paths:
             raise SourceError(f"expected images ({' '.join(IMAGE_SUFFIXES)}) in {folder}, found none")
         if fps is None:
-            _log.warning("images carry no times: assuming %g a second; give fps if that is wrong", self.fps)
+            _log.warning(NO_TIMES, self.name, self.fps)
 
     def pictures(self) -> Iterator[Picture]:
         unreadable = 0

@@ -20,6 +20,8 @@ _log = logging.getLogger(__name__)
 _FIRST_RETRY_S = 0.25
 _SLOWEST_RETRY_S = 1.5
 _CLOSE_WAIT_S = 1.0
+# A frame that has waited this long is from before a stall.
+_STALE_S = 0.3
 
 
 class Connection(Protocol):
@@ -51,7 +53,7 @@ class LiveFeed(Feed):
         self._connect = connect
         self._reconnect = reconnect
         # A SimpleQueue, because a signal handler may put to it while its own thread waits on it.
-        self._newest: queue.SimpleQueue[Picture | Exception | None] = queue.SimpleQueue()
+        self._newest: queue.SimpleQueue[tuple[Picture | Exception | None, float]] = queue.SimpleQueue()
         self._interrupted = False
         self._closed = threading.Event()
         self._origin: float | None = None
@@ -64,15 +66,16 @@ class LiveFeed(Feed):
 
     def pictures(self) -> Iterator[Picture]:
         while not self._interrupted:
-            item = self._newest.get()
+            asked = time.monotonic()
+            item, arrived = self._newest.get()
             if isinstance(item, Exception):
                 raise item
-            if item is not None:
+            if item is not None and asked - arrived < _STALE_S:
                 yield item
 
     def interrupt(self) -> None:
         self._interrupted = True
-        self._newest.put(None)
+        self._newest.put((None, 0.0))
 
     def close(self) -> None:
         self._closed.set()
@@ -90,8 +93,6 @@ class LiveFeed(Feed):
                     if not self._reconnect:
                         raise
                     _log.warning("%s; reconnecting", error)
-                    # Whatever was still waiting would be stale by the time anyone took it.
-                    self._offer(None)
                 connection = self._connect_again()
         except Exception as error:
             self._offer(error)
@@ -127,7 +128,7 @@ class LiveFeed(Feed):
             return 0.0
         return max(now - self._origin, self._latest + _FIRST_RETRY_S)
 
-    def _offer(self, item: Picture | Exception | None) -> None:
+    def _offer(self, item: Picture | Exception) -> None:
         with suppress(queue.Empty):
             self._newest.get_nowait()
-        self._newest.put(item)
+        self._newest.put((item, time.monotonic()))

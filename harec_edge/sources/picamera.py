@@ -22,10 +22,14 @@ class PiCamera:
         self.name = f"picamera:{number}"
         self.fps = fps or ASSUMED_FPS
         self._timeout_s = timeout_s
+        # Asked first, because each failed Picamera2() leaks a pipe, and a lost camera is retried for ever.
+        cameras = len(Picamera2.global_camera_info())
+        if number >= cameras:
+            raise SourceError(f"cannot open {self.name}: found {cameras} cameras; check the cable")
         try:
             self._camera = Picamera2(number)
-        except (IndexError, RuntimeError) as error:
-            raise SourceError(f"cannot open {self.name}, which is absent or in use: {error}") from error
+        except RuntimeError as error:
+            raise SourceError(f"cannot open {self.name}, which may be in use: {error}") from error
         try:
             main = {"size": size, "format": "YUV420"}
             self._camera.configure(

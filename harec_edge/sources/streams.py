@@ -1,18 +1,21 @@
-"""Network streams and USB cameras, both through FFmpeg."""
+"""Network streams."""
 
 import time
-from pathlib import Path
+from collections.abc import Iterator
+from typing import Any, TypeAlias
 
 import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from harec_edge.errors import SourceError
-from harec_edge.sources.decoding import explain, nominal_fps, open_container
+from harec_edge.sources.decoding import UNTIMED_FORMATS, explain, nominal_fps, open_container
 from harec_edge.sources.live import LiveFeed
 from harec_edge.sources.redaction import redact_url
 from harec_edge.sources.source import Feed
 from harec_edge.sources.video import VideoFile
+
+Packet: TypeAlias = "av.Packet[Any]"
 
 _SCHEMES = ("rtsp", "rtsps", "http", "https", "rtmp", "tcp", "udp")
 _URL_OPTIONS = {
@@ -23,8 +26,6 @@ _URL_OPTIONS = {
     "allowed_media_types": "video",
     "analyzeduration": "300000",
 }
-# These carry no times, and FFmpeg makes up 25 a second.
-_UNTIMED_FORMATS = ("mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc")
 
 
 class StreamConnection:
@@ -36,8 +37,8 @@ class StreamConnection:
         self._container = container
         self._stream = stream
         self._timeout_s = timeout_s
-        self._timed = container.format.name not in _UNTIMED_FORMATS
-        self._packets = container.demux()
+        self._timed = container.format.name not in UNTIMED_FORMATS
+        self._packets = self._demux()
 
     def read(self) -> list[tuple[av.VideoFrame, float | None]]:
         with av.logging.Capture():  # As in open_container.
@@ -52,14 +53,17 @@ class StreamConnection:
         with av.logging.Capture():
             self._container.close()
 
-    def _next_video_packet(self) -> "av.Packet[VideoStream]":
+    def _demux(self) -> Iterator[Packet]:
+        return self._container.demux()
+
+    def _next_video_packet(self) -> Packet:
         # FFmpeg's own time-out misses a camera that still sends sound.
         deadline = time.monotonic() + self._timeout_s
         reason = "the stream ended"
         try:
             for packet in self._packets:
-                if packet.stream is self._stream and packet.size:
-                    return packet  # type: ignore[return-value]
+                if packet.size and packet.stream is self._stream:
+                    return packet
                 if time.monotonic() > deadline:
                     reason = "timed out"
                     break
@@ -84,11 +88,3 @@ def open_url(url: str, timeout_s: float, reconnect: bool) -> Feed:
         return VideoFile(container, stream, name)
     first = StreamConnection(container, stream, name, timeout_s)
     return LiveFeed(lambda: StreamConnection(*open_stream(), name, timeout_s), reconnect, first)
-
-
-def connect_usb(device: Path, size: tuple[int, int], fps: float | None, timeout_s: float) -> StreamConnection:
-    """Opens a Video4Linux camera. Its driver picks the nearest size and rate that it has."""
-    options = {"video_size": f"{size[0]}x{size[1]}"} | ({"framerate": str(fps)} if fps else {})
-    name = f"camera {device}"
-    opened = open_container(str(device), name, options, format="v4l2", timeout=(timeout_s, timeout_s))
-    return StreamConnection(*opened, name, timeout_s)

@@ -12,15 +12,16 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from harec_edge.errors import SourceError
-from harec_edge.sources.decoding import MAX_PIXELS, Timeline, nominal_fps, open_file
+from harec_edge.sources.decoding import MAX_PIXELS, UNTIMED_FORMATS, Timeline, nominal_fps, open_file
 from harec_edge.sources.picture import Picture, Pixels
-from harec_edge.sources.source import Feed
+from harec_edge.sources.source import NO_TIMES, Feed
 
 _log = logging.getLogger(__name__)
 
 # Elsewhere a seek is a guess, and can land after its target.
 _INDEXED_FORMATS = ("mov,", "matroska,")
 _WORTH_SEEKING_S = 2.0
+_WORTH_THREADS_PIXELS = 1280 * 720
 _ROUNDING_S = 1e-6
 
 
@@ -34,7 +35,8 @@ class VideoFile(Feed):
         self.fps = fps or nominal_fps(stream)
         self._container = container
         self._stream = stream
-        self._retimed = fps is not None
+        self._untimed = fps is None and container.format.name in UNTIMED_FORMATS
+        self._retimed = fps is not None or self._untimed
         self._timeline = Timeline(self.fps)
         self._damaged_at: float | None = None
 
@@ -54,10 +56,18 @@ class VideoFile(Feed):
             self._container.seek(round(((first.time or 0) + start_s - 1 / self.fps) * av.time_base))
             frames = self._decode()
         for frame in frames:
+            if self._untimed:  # Said at the second frame, because a still image has only one.
+                self._untimed = False
+                _log.warning(NO_TIMES, self.name, self.fps)
             picture = self._place(frame)
             if picture.timestamp >= start_s - _ROUNDING_S:
                 yield picture
         self._report_damage(picture)
+
+    def use_every_core(self) -> None:
+        """Decodes large frames several at a time. Call it before `pictures`."""
+        if self._stream.width * self._stream.height >= _WORTH_THREADS_PIXELS:
+            self._stream.thread_type = "AUTO"
 
     def close(self) -> None:
         self._container.close()
