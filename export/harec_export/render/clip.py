@@ -1,7 +1,7 @@
 """Stages motions in a room and films them."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import accumulate, pairwise
 
 import cv2
@@ -37,6 +37,15 @@ class Clip:
     def __iter__(self) -> Iterator[tuple[Image, float]]:
         """Frames with their timestamps, as a source gives them."""
         return zip(self.frames, self.times.tolist(), strict=True)
+
+    def mirrored(self) -> "Clip":
+        flip, width = (
+            np.array([[-1, 0, 0, 0], [0, 1, 0, 0], [-1, 0, 1, 0], [0, 0, 0, 1]]),
+            self.frames[0].shape[1],
+        )
+        actors = tuple(replace(actor, boxes=actor.boxes @ flip + [width, 0, 0, 0]) for actor in self.actors)
+        frames, vacant = ([cv2.flip(image, 1) for image in images] for images in (self.frames, self.vacant))
+        return Clip(frames, self.times, actors, vacant)
 
 
 def place(motion: Motion, times: Floats, yaw: float, scale: float = 1.0) -> Floats:

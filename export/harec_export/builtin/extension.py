@@ -1,0 +1,112 @@
+"""Adds a user's actions to the built-in model, with no need for the motion data.
+
+The network stays as it is. A gate on its embedding takes over near the user's windows, and elsewhere
+leaves the answer to the network, so the old actions survive.
+"""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.cluster import KMeans
+from sklearn.linear_model import LogisticRegression
+from sklearn.preprocessing import normalize
+
+from harec_edge.model import BUILTIN_PATH, Model, ModelInfo
+from harec_export.builtin.network import Network, Rows
+from harec_export.builtin.packing import EXAMPLES_PATH, unpack
+from harec_export.builtin.targets import RESTING
+from harec_export.classifiers.onnx_graph import Graph, register_converter
+
+_DEFER = ""  # the gate's class for "ask the network"; no label is empty
+_CENTRES_A_LABEL = 60
+_SHARPNESS = 5.0
+_EMPHASIS = 2.0  # the weight of each of the user's labels against that of one built-in label
+
+
+class ExtendedNetwork(ClassifierMixin, BaseEstimator):
+    def __init__(self, random_state: int = 0) -> None:
+        self.random_state = random_state
+
+    def fit(self, X: Rows, y: NDArray[np.str_], bags: NDArray[np.int64]) -> Self:
+        self.network_ = unpack(BUILTIN_PATH)
+        self.classes_ = np.union1d(self.network_.classes_, y)
+        acting = self._acting(X, y, bags)
+        taught, labels = normalize(self.network_.embed(X[acting])), y[acting]
+        with np.load(EXAMPLES_PATH) as examples:
+            known, known_labels = normalize(examples["embeddings"].astype(np.float32)), examples["labels"]
+        self.centres_ = np.concatenate(
+            [self._centres(taught[labels == label]) for label in np.unique(labels)]
+        )
+
+        _, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
+        weights = _EMPHASIS * len(known) / len(self.network_.classes_) / counts[codes]
+        gate = LogisticRegression(C=10, max_iter=500).fit(
+            self._closeness(np.concatenate([taught, known])),
+            np.concatenate([labels, np.where(np.isin(known_labels, labels), known_labels, _DEFER)]),
+            np.concatenate([weights, np.ones(len(known))]),
+        )
+        missing = len(gate.classes_) - len(gate.coef_)  # with two classes, the first one's row is implied
+        self.gate_weights_ = np.pad(gate.coef_, ((missing, 0), (0, 0))).T.astype(np.float32)
+        self.gate_biases_ = np.pad(gate.intercept_, (missing, 0)).astype(np.float32)
+        self.deferring_ = (gate.classes_[:, None] == _DEFER).astype(np.float32)
+        self.gate_columns_ = (gate.classes_[:, None] == self.classes_).astype(np.float32)
+        self.network_columns_ = (self.network_.classes_[:, None] == self.classes_).astype(np.float32)
+        return self
+
+    def predict_proba(self, X: Rows) -> Rows:
+        closeness = self._closeness(normalize(self.network_.embed(X)))
+        gate = softmax(closeness @ self.gate_weights_ + self.gate_biases_, axis=1)
+        deferred = (gate @ self.deferring_) * (self.network_.predict_proba(X) @ self.network_columns_)
+        return np.asarray(gate @ self.gate_columns_ + deferred)
+
+    def predict(self, X: Rows) -> NDArray[np.str_]:
+        return np.asarray(self.classes_[self.predict_proba(X).argmax(axis=1)])
+
+    def to_graph(self, graph: Graph, features: str) -> str:
+        embedding, probabilities = self.network_.to_graph(graph, features)
+        cosines = graph.add("MatMul", graph.add("LpNormalization", embedding, axis=1), self.centres_.T)
+        closeness = graph.add("Exp", graph.add("Mul", graph.add("Sub", cosines, 1.0), _SHARPNESS))
+        gate = graph.add(
+            "Softmax", graph.add("Gemm", closeness, self.gate_weights_, self.gate_biases_), axis=1
+        )
+        known = graph.add("MatMul", probabilities, self.network_columns_)
+        deferred = graph.add("Mul", graph.add("MatMul", gate, self.deferring_), known)
+        return graph.add("Add", graph.add("MatMul", gate, self.gate_columns_), deferred)
+
+    def _acting(self, X: Rows, y: NDArray[np.str_], bags: NDArray[np.int64]) -> NDArray[np.bool_]:
+        """Leaves out the pauses round an action, unless the clip is mostly pause: a posture is being taught."""
+        paused = np.isin(self.network_.predict(X), RESTING) & ~np.isin(y, RESTING)
+        _, clips = np.unique(bags, return_inverse=True)
+        share = np.bincount(clips, paused) / np.bincount(clips)
+        return np.asarray(~paused | (share[clips] > 0.7))
+
+    def _centres(self, rows: Rows) -> Rows:
+        count = min(_CENTRES_A_LABEL, len(np.unique(rows, axis=0)))
+        return np.asarray(normalize(KMeans(count, random_state=self.random_state).fit(rows).cluster_centers_))
+
+    def _closeness(self, directions: Rows) -> Rows:
+        return np.asarray(np.exp(_SHARPNESS * (directions @ self.centres_.T - 1)))
+
+
+register_converter(ExtendedNetwork, lambda graph, estimator, features: estimator.to_graph(graph, features))
+
+# What skops must trust to load a checkpoint of an extended model.
+TRUSTED_TYPES: tuple[type, ...] = (ExtendedNetwork, Network)
+
+
+def builtin_info() -> ModelInfo:
+    """The built-in model's labels, thresholds and the settings with which to describe new clips."""
+    return Model(BUILTIN_PATH).info
+
+
+def fit_extension(
+    X: Rows, y: NDArray[np.str_], *, bags: NDArray[np.int64], groups: Any, seed: int
+) -> ExtendedNetwork:
+    """A classifier of the built-in labels and those in `y`, with the contract of `fit_classifier`.
+
+    One new label is enough. `groups` is not used, because nothing here is tuned by cross-validation.
+    """
+    return ExtendedNetwork(seed).fit(X, np.asarray(y, str), bags)
