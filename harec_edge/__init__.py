@@ -1,1 +1,58 @@
 """Human action recognition for a fixed camera."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from harec_edge.errors import DataError, HarecError, HarecTypeError, HarecValueError, ModelError, SourceError
+from harec_edge.results import UNKNOWN, Event, Person, Prediction
+
+if TYPE_CHECKING:
+    from harec_edge.describing import describe, describe_mask
+    from harec_edge.model import Model
+    from harec_edge.multicamera import MultiCamera
+    from harec_edge.recognizer import Recognizer
+    from harec_edge.settings import Block, FeatureSettings
+    from harec_edge.sources import open_source
+
+__all__ = [
+    "UNKNOWN",
+    "Block",
+    "DataError",
+    "Event",
+    "FeatureSettings",
+    "HarecError",
+    "HarecTypeError",
+    "HarecValueError",
+    "Model",
+    "ModelError",
+    "MultiCamera",
+    "Person",
+    "Prediction",
+    "Recognizer",
+    "SourceError",
+    "describe",
+    "describe_mask",
+    "open_source",
+]
+
+# Loaded on first use, so that `harec --help` does not wait for numpy.
+_MODULES = {
+    "Block": "settings",
+    "FeatureSettings": "settings",
+    "Model": "model",
+    "MultiCamera": "multicamera",
+    "Recognizer": "recognizer",
+    "describe": "describing",
+    "describe_mask": "describing",
+    "open_source": "sources",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(importlib.import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return list(__all__)

@@ -1,12 +1,29 @@
 """What a Recognizer returns. Named tuples: immutable, and cheap enough to build on every frame."""
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, NoReturn
 
 UNKNOWN = "unknown"
 
 Status = Literal["ok", "calibrating", "no-signal"]
 Box = tuple[int, int, int, int]
+
+
+class Scores(dict[str, float]):
+    """A read-only dict, because successive predictions share one. It still pickles and converts to JSON."""
+
+    __slots__ = ()
+
+    def _refuse(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError("scores are read-only: change a copy, dict(scores)")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scores, (dict(self),)
+
+    def __repr__(self) -> str:
+        return "{" + ", ".join(f"{label!r}: {score:.2f}" for label, score in self.items()) + "}"
 
 
 class Person(NamedTuple):

@@ -26,8 +26,8 @@ Taps taps_for(float origin, float step, int index, int limit, std::ptrdiff_t str
 }
 
 template <bool kColour>
-void cut_row(const std::uint8_t* data, std::ptrdiff_t channel, const Taps& row, const Taps* columns, int width,
-             float* out) {
+void cut_row(const std::uint8_t* data, std::ptrdiff_t channel, const Taps& row, const Taps* columns,
+             int width, float* out) {
   // Red and blue weigh the same, so that RGB and BGR frames give the same result.
   const auto luma = [channel](const std::uint8_t* pixel) {
     return kColour ? pixel[0] + 2 * pixel[channel] + pixel[2 * channel] : pixel[0];
@@ -36,7 +36,8 @@ void cut_row(const std::uint8_t* data, std::ptrdiff_t channel, const Taps& row, 
   const std::uint8_t* lower = data + row.second;
   for (int x = 0; x < width; ++x) {
     const Taps& column = columns[x];
-    const int left = luma(upper + column.first) * (256 - row.weight) + luma(lower + column.first) * row.weight;
+    const int left =
+        luma(upper + column.first) * (256 - row.weight) + luma(lower + column.first) * row.weight;
     const int right =
         luma(upper + column.second) * (256 - row.weight) + luma(lower + column.second) * row.weight;
     out[x] = static_cast<float>(left * (256 - column.weight) + right * column.weight) *
@@ -46,15 +47,16 @@ void cut_row(const std::uint8_t* data, std::ptrdiff_t channel, const Taps& row, 
 
 }  // namespace
 
-void cut_patch(const ImageView& frame, const Box& box, int width, int height, float* out) {
+void cut_patch(const ImageView& frame, const Box& box, int width, int height, float* out, int stride) {
   std::array<Taps, kMaxPatchSide> columns;
   for (int x = 0; x < width; ++x) {
     columns[x] = taps_for(box.x, box.width / static_cast<float>(width), x, frame.width, frame.pixel_stride);
   }
   for (int y = 0; y < height; ++y) {
-    const Taps row = taps_for(box.y, box.height / static_cast<float>(height), y, frame.height, frame.row_stride);
-    (frame.colour ? cut_row<true> : cut_row<false>)(frame.data, frame.channel_stride, row, columns.data(), width,
-                                                    out + y * width);
+    const Taps row =
+        taps_for(box.y, box.height / static_cast<float>(height), y, frame.height, frame.row_stride);
+    (frame.colour ? cut_row<true> : cut_row<false>)(frame.data, frame.channel_stride, row, columns.data(),
+                                                    width, out + y * stride);
   }
 }
 

@@ -4,6 +4,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "harec/image.hpp"
 
@@ -26,7 +27,15 @@ class Descriptor {
   virtual void describe(const Look& look, float* out) = 0;
 };
 
+// Where a named descriptor's values come from. Names that share `make` are parts of one computation.
+struct DescriptorSource {
+  std::unique_ptr<Descriptor> (*make)();
+  int offset;
+  int size;
+};
+
 // Throws std::invalid_argument for a name that is no descriptor's.
-std::unique_ptr<Descriptor> make_descriptor(const std::string& name);
+DescriptorSource find_descriptor(const std::string& name);
+std::vector<std::string> descriptor_names();
 
 }  // namespace harec

@@ -11,6 +11,10 @@
 
 namespace harec {
 
+// By value, unlike std::min and std::max, whose references can keep a loop from vectorising.
+inline float smaller(float a, float b) { return a < b ? a : b; }
+inline float larger(float a, float b) { return a > b ? a : b; }
+
 // The vector instructions that the kernels use on this CPU.
 inline const char* vector_instructions() {
 #if defined(__aarch64__)

@@ -1,0 +1,162 @@
+#include "harec/pipeline.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+namespace harec {
+namespace {
+
+constexpr double kWarmUpSeconds = 0.3;
+constexpr double kLongestStepSeconds = 1.5;  // across more, two looks show no common motion
+// Intervals are often whole numbers of frames, and rounding in a timestamp must not decide.
+constexpr double kToleranceSeconds = 0.002;
+
+void require(bool holds, const char* expected) {
+  if (!holds) throw std::invalid_argument(std::string("expected ") + expected);
+}
+
+bool between(double value, double low, double high) { return value >= low && value <= high; }
+
+void check_frame(const ImageView& frame, double elapsed, const Hints& hints) {
+  require(frame.data != nullptr && between(frame.width, kMinFrameSide, kMaxFrameSide) &&
+              between(frame.height, kMinFrameSide, kMaxFrameSide),
+          "a frame with sides from kMinFrameSide to kMaxFrameSide");
+  require(std::isfinite(elapsed) && elapsed >= 0, "a finite elapsed time that is not negative");
+  require(!hints.mask || (hints.mask->width == frame.width && hints.mask->height == frame.height),
+          "a mask of the frame's size");
+  if (hints.boxes == nullptr) return;
+  for (const Box& box : *hints.boxes) {
+    require(std::isfinite(box.x + box.width) && std::isfinite(box.y + box.height) && box.width > 0 &&
+                box.height > 0,
+            "finite boxes of positive size");
+  }
+}
+
+}  // namespace
+
+int check_settings(const Settings& settings) {
+  require(between(static_cast<double>(settings.blocks.size()), 1, kMaxBlocks), "1 to 64 blocks");
+  require(between(settings.look_interval, kMinIntervalSeconds, 1) &&
+              between(settings.answer_interval, kMinIntervalSeconds, 1),
+          "intervals of 0.01 to 1 s");
+  int size = 0;
+  for (const auto& [descriptor, summary] : settings.blocks) {
+    require(between(summary.seconds, kMinIntervalSeconds, kMaxWindowSeconds), "windows of 0.01 to 30 s");
+    require(between(summary.parts, 1, kMaxWindowParts) && between(summary.part, 0, summary.parts - 1),
+            "1 to 16 parts in a window, numbered from 0");
+    require(between(summary.weight, 0, 1e6), "weights of 0 to 1,000,000");
+    size += find_descriptor(descriptor).size;
+  }
+  return size;
+}
+
+Pipeline::Pipeline(Settings settings)
+    : settings_(std::move(settings)), feature_size_(check_settings(settings_)) {
+  slots_.reserve(kMaxPeople);
+  described_.reserve(kMaxPeople);
+  features_.resize(static_cast<std::size_t>(kMaxPeople) * feature_size_);
+}
+
+void Pipeline::reset() {
+  scene_.reset();
+  gaussian_.reset();
+  whole_frame_.clear();
+  described_.clear();
+  for (Slot& slot : slots_) slot.id = 0;
+  since_answer_ = 0;
+}
+
+Status Pipeline::status() const { return whole_frame_.empty() ? scene_.status() : Status::ok; }
+
+void Pipeline::push(const ImageView& frame, double elapsed, const Hints& hints) {
+  check_frame(frame, elapsed, hints);
+  scene_.update(frame, elapsed, hints);
+  if (settings_.gaussian_background && !hints.mask) gaussian_.update(scene_.working_luma(), elapsed);
+  whole_frame_.clear();
+  if (settings_.cropped && hints.boxes == nullptr && scene_.status() != Status::no_signal) {
+    whole_frame_.push_back({1, {0, 0, static_cast<float>(frame.width), static_cast<float>(frame.height)}});
+  }
+  look_at_people(frame, elapsed, hints);
+  write_rows(elapsed);
+}
+
+// The person's slot, or else a free one, whose id is still 0.
+Pipeline::Slot& Pipeline::slot_of(std::int64_t id) {
+  for (const std::int64_t wanted : {id, std::int64_t{0}}) {
+    for (Slot& slot : slots_) {
+      if (slot.id == wanted) return slot;
+    }
+  }
+  return slots_.emplace_back(
+      Slot{PersonFeatures(settings_.blocks, settings_.look_interval - kToleranceSeconds)});
+}
+
+ImageView Pipeline::silhouette_of(const Box& box, const ImageView& frame, const Hints& hints) const {
+  const ImageView all = hints.mask                      ? *hints.mask
+                        : settings_.gaussian_background ? gaussian_.foreground()
+                                                        : scene_.working_foreground();
+  // A tracker's box can lag a swinging limb.
+  const float margin = 0.1F * std::max(box.width, box.height);
+  const auto span = [margin](float first, float length, int pixels, int cells) {
+    const float scale = static_cast<float>(cells) / static_cast<float>(pixels);
+    const int begin = std::clamp(static_cast<int>((first - margin) * scale), 0, cells - 1);
+    const int end = std::clamp(static_cast<int>((first + length + margin) * scale) + 1, begin + 1, cells);
+    return std::pair(begin, end - begin);
+  };
+  const auto [left, columns] = span(box.x, box.width, frame.width, all.width);
+  const auto [top, rows] = span(box.y, box.height, frame.height, all.height);
+  return all.crop(left, top, columns, rows);
+}
+
+void Pipeline::look_at_people(const ImageView& frame, double elapsed, const Hints& hints) {
+  const bool resized = frame.width != frame_width_ || frame.height != frame_height_;
+  frame_width_ = frame.width;
+  frame_height_ = frame.height;
+  for (Slot& slot : slots_) {
+    slot.since_look += elapsed;
+    const auto same = [&](const Track& track) { return track.id == slot.id; };
+    if (resized || slot.since_look > kLongestStepSeconds ||
+        std::none_of(tracks().begin(), tracks().end(), same)) {
+      slot.id = 0;
+    }
+  }
+  for (const Track& track : tracks()) {
+    Slot& slot = slot_of(track.id);
+    if (slot.id == 0) {
+      slot.id = track.id;
+      slot.since_look = 0;
+      slot.answered = false;
+    } else if (slot.since_look < settings_.look_interval - kToleranceSeconds) {
+      continue;
+    }
+    slot.features.add(
+        {frame, track.box, silhouette_of(track.box, frame, hints), static_cast<float>(slot.since_look)});
+    slot.since_look = 0;
+  }
+}
+
+// Everyone is described together, so that the classifier runs once; a newcomer does not wait their turn.
+void Pipeline::write_rows(double elapsed) {
+  described_.clear();
+  since_answer_ += elapsed;
+  const auto ready = [](const Slot& slot) {
+    return slot.id != 0 && slot.features.age() >= kWarmUpSeconds - kToleranceSeconds;
+  };
+  const auto newcomer = [&](const Slot& slot) { return ready(slot) && !slot.answered; };
+  if (since_answer_ < settings_.answer_interval - kToleranceSeconds &&
+      std::none_of(slots_.begin(), slots_.end(), newcomer)) {
+    return;
+  }
+  since_answer_ = 0;
+  for (const Track& track : tracks()) {
+    Slot& slot = slot_of(track.id);
+    if (!ready(slot)) continue;
+    slot.features.write(&features_[described_.size() * feature_size_]);
+    slot.answered = true;
+    described_.push_back(track.id);
+  }
+}
+
+}  // namespace harec

@@ -1,0 +1,48 @@
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harec_edge.results import Box
+
+MIN_FRAME_SIDE: int
+MAX_FRAME_SIDE: int
+MAX_PEOPLE: int
+DESCRIPTOR_SIZES: dict[str, int]
+
+class Settings:
+    def __init__(
+        self,
+        blocks: Sequence[tuple[str, int, float, int, int, bool, float]],
+        look_interval: float,
+        answer_interval: float,
+        gaussian_background: bool,
+        cropped: bool,
+        /,
+    ) -> None: ...
+
+class Pipeline:
+    def __init__(self, settings: Settings, /) -> None: ...
+    def push(
+        self,
+        frame: NDArray[np.uint8],
+        elapsed: float,
+        boxes: Sequence[Sequence[float]] | None,
+        mask: NDArray[Any] | None,
+        /,
+    ) -> tuple[int, tuple[tuple[int, Box], ...], tuple[int, ...], NDArray[np.float32] | None]: ...
+    def foreground(self) -> NDArray[np.uint8] | None: ...
+    def ignore(self, mask: NDArray[Any], /) -> None: ...
+    def reset(self) -> None: ...
+
+class Descriptor:
+    def __init__(self, name: str, /) -> None: ...
+    def describe(
+        self, frame: NDArray[np.uint8], box: Sequence[float], silhouette: NDArray[Any], elapsed: float
+    ) -> NDArray[np.float32]: ...
+
+def patch_flow(
+    previous: NDArray[np.uint8], frame: NDArray[np.uint8], box: Sequence[float], /
+) -> tuple[NDArray[np.float32], NDArray[np.float32], tuple[float, float, float, float]]: ...
+def vector_instructions() -> str: ...

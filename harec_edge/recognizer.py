@@ -1,0 +1,113 @@
+"""The package's front door."""
+
+import os
+import threading
+from collections.abc import Mapping
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from harec_edge.errors import HarecError
+from harec_edge.frames import Frame
+from harec_edge.interpreter import Interpreter
+from harec_edge.model import Model
+from harec_edge.results import UNKNOWN, Event, Prediction
+from harec_edge.stream import FeatureStream
+
+_PATIENCE_S = 5.0
+
+
+class Recognizer:
+    """Tells what the people in front of one fixed camera are doing. Threads that share one take turns.
+
+    Args:
+        model: The path of an ONNX file from `harec-export`, or a loaded `Model`. None is the built-in one.
+        fps: The frame rate, for frames that come without a timestamp.
+        pixel_format: `"yuv420"` for planar or semi-planar YUV420. Other layouts are told by their shape.
+        size: The width and height of YUV420 frames whose rows are padded.
+        ignore: Areas where nobody is looked for: a mask of any size, non-zero there, or rectangles
+            `(x, y, width, height)` in the first frame's pixels.
+        thresholds: The confidence that an event needs, by label.
+    """
+
+    def __init__(
+        self,
+        model: str | os.PathLike[str] | Model | None = None,
+        *,
+        fps: float | None = None,
+        pixel_format: str | None = None,
+        size: tuple[int, int] | None = None,
+        ignore: ArrayLike | None = None,
+        thresholds: Mapping[str, float] | None = None,
+    ) -> None:
+        self._model = model if isinstance(model, Model) else Model(model)
+        info = self._model.info
+        self._stream = FeatureStream(
+            info.settings, fps=fps, pixel_format=pixel_format, size=size, ignore=ignore
+        )
+        self._interpreter = Interpreter(info, thresholds)
+        self._lock = threading.Lock()
+
+    @property
+    def labels(self) -> list[str]:
+        """The model's actions and resting states. A person's label can also be `"unknown"` or None."""
+        return [label for label in self._model.info.labels if label != UNKNOWN]
+
+    def predict(
+        self,
+        frame: Frame,
+        timestamp: float | None = None,
+        *,
+        boxes: ArrayLike | None = None,
+        mask: NDArray[np.generic] | None = None,
+    ) -> Prediction:
+        """Takes the next frame. A call that raises `HarecError` about its arguments changes nothing.
+
+        Args:
+            frame: A uint8 array: grey, RGB, BGR or four channels, with any strides.
+            timestamp: When the frame was taken, in seconds from any origin.
+            boxes: The people, as `(x, y, width, height)` in pixels, if you have a detector.
+            mask: Their silhouettes, at the frame's height and width, if you have those.
+        """
+        self._take_turn()
+        try:
+            observation = self._stream.push(frame, timestamp, boxes=boxes, mask=mask)
+            rows = observation.features
+            return self._interpreter.update(
+                observation, None if rows is None else self._model.probabilities(rows)
+            )
+        finally:
+            self._lock.release()
+
+    def finish(self) -> tuple[Event, ...]:
+        """The source has ended: returns the events still pending or open."""
+        self._take_turn()
+        try:
+            return self._interpreter.finish()
+        finally:
+            self._lock.release()
+
+    def foreground(self) -> Frame:
+        """The last frame's foreground, at its height and width: 255 on people and 0 elsewhere."""
+        self._take_turn()
+        try:
+            return self._stream.foreground()
+        finally:
+            self._lock.release()
+
+    def reset(self) -> None:
+        """Forgets the scene, the people, their open events and the time. Ids are not used again."""
+        self._take_turn()
+        try:
+            self._stream.reset()
+            self._interpreter.finish()
+        finally:
+            self._lock.release()
+
+    def _take_turn(self) -> None:
+        # The call that holds the lock may never return here: after a fork, or under a signal handler.
+        if not self._lock.acquire(True, _PATIENCE_S):
+            raise HarecError(
+                "this Recognizer is still inside another call, which a fork or a signal handler has "
+                "interrupted: make a new one in each process, and do not use it in a signal handler"
+            )
