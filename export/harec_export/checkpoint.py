@@ -21,7 +21,9 @@ from harec_export.exporting import export_model
 CHECKPOINT_VERSION = 1
 MAX_BYTES = 1 << 30  # unpacked
 _MANIFEST = "harec.json"
-_TRUSTED_TYPES = [*classifiers.TRUSTED_TYPES, *extension.TRUSTED_TYPES]
+_TRUSTED_TYPES = [
+    f"{kind.__module__}.{kind.__name__}" for kind in (*classifiers.TRUSTED_TYPES, *extension.TRUSTED_TYPES)
+]
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,9 +15,10 @@ from harec_export.table import parse_seconds, read_table
 
 _log = logging.getLogger(__name__)
 
-VIDEO_SUFFIXES = frozenset(
-    ".3gp .asf .avi .dv .flv .gif .h264 .h265 .hevc .m2ts .m4v .mjpeg .mjpg .mkv .mov .mp4 .mpeg .mpg .mts "
-    ".mxf .ogv .ts .vob .webm .wmv .y4m".split()
+_VIDEO_SUFFIX = re.compile(
+    r"\.(3gp|asf|avi|dv|flv|gif|h26[45]|hevc|m2ts|m4v|mjpe?g|mkv|mov|mp4|mpe?g|mts"
+    r"|mxf|ogv|ts|vob|webm|wmv|y4m)",
+    re.IGNORECASE,
 )
 _HIDDEN = (".", "__MACOSX", "@eaDir", "$RECYCLE.BIN")
 _CLIP_COLUMNS = ("path", "label", "start_s", "end_s", "mask")
@@ -79,7 +81,7 @@ def _read_folder(folder: Path) -> list[Clip]:
             clips += [Clip(path.absolute(), entry.name) for path in videos]
             if not videos:
                 left_out.append(f"{entry.name}, which holds no video")
-        elif entry.suffix.lower() in VIDEO_SUFFIXES:
+        elif _VIDEO_SUFFIX.fullmatch(entry.suffix):
             left_out.append(f"{entry.name}, which is in no label's folder")
         elif entry.suffix.lower() == ".csv":
             left_out.append(f"{entry.name}, which is read only if it is given in place of the folder")
@@ -97,7 +99,7 @@ def _videos_under(folder: Path) -> list[Path]:
     for entry in _visible(folder):
         if entry.is_dir():
             videos += _videos_under(entry)
-        elif entry.suffix.lower() in VIDEO_SUFFIXES:
+        elif _VIDEO_SUFFIX.fullmatch(entry.suffix):
             videos.append(entry)
     return videos
 

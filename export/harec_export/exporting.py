@@ -1,4 +1,4 @@
-"""Turns a fitted scikit-learn classifier into one self-describing ONNX file, and proves that the two agree."""
+"""Turns a fitted scikit-learn classifier into one self-describing ONNX file, and checks that they agree."""
 
 import os
 import warnings
@@ -163,7 +163,8 @@ def _verify(estimator: Any, model: Model, rows: NDArray[np.float32]) -> float:
     other_labels = int(np.count_nonzero(expected.max(axis=1) - chosen > TOLERANCE))  # a tie may go either way
     if other_labels or not difference <= TOLERANCE:
         raise ModelError(
-            f"onnxruntime disagrees with scikit-learn, so nothing was written: probabilities differ by up to "
-            f"{difference:.2g} (expected at most {TOLERANCE}), and {other_labels} of {len(rows)} labels differ"
+            f"onnxruntime disagrees with scikit-learn, so nothing was written: "
+            f"probabilities differ by up to {difference:.2g} (expected at most {TOLERANCE}), "
+            f"and {other_labels} of {len(rows)} labels differ"
         )
     return difference

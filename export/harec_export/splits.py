@@ -46,7 +46,7 @@ def independent_column(clips: Sequence[Clip]) -> str:
 
 
 def make_splits(clips: Sequence[Clip], by: Sequence[str], folds: int | None = None) -> list[Split]:
-    """Tests every clip once, on a model that saw none of its values of the columns `by`, nor any of its frames.
+    """Tests every clip once, on a model that saw none of its frames or of its values in the columns `by`.
 
     Each value is held out in turn, or each of at most `folds` groups of values.
     """
