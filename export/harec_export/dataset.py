@@ -157,7 +157,8 @@ def _tidy(text: str) -> str:
 
 
 def _folded(text: str) -> str:
-    return _tidy(text).casefold()
+    whole_number = re.sub(r"^(\d+)[.,]0+$", r"\1", _tidy(text))  # spreadsheets turn 1 into 1.0
+    return unicodedata.normalize("NFKC", whole_number).casefold()
 
 
 def _commonest_spellings(texts: Iterable[str]) -> dict[str, str]:

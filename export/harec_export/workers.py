@@ -67,6 +67,6 @@ def _connect(address: str) -> Any:
     from distributed import Client
 
     try:
-        return Client(address, timeout=10)
+        return Client(address, timeout=10)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise HarecError(f"cannot reach a Dask scheduler at {address}: {error}") from error
