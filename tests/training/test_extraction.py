@@ -1,0 +1,137 @@
+"""Features come from the stream that `predict` runs, once."""
+
+import os
+import shutil
+from dataclasses import replace
+
+import av
+import numpy as np
+import pytest
+
+from filmed import FPS, acted, film, write
+from harec_edge.errors import DataError
+from harec_edge.settings import DEFAULT_SETTINGS
+from harec_edge.sources.video import read_video
+from harec_edge.stream import FeatureStream
+from harec_export import Clip, Workers, cache, read_dataset
+from harec_export.corpus import load_corpus
+from harec_export.extraction import AS_FILMED, Variation
+
+MASKED = replace(DEFAULT_SETTINGS, masks=True)
+
+
+@pytest.fixture
+def clip(data, tmp_path):
+    return Clip(shutil.copy(data.parent / "clips/walk/0.mp4", tmp_path / "walk.mp4"), "walk")
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(clips, settings=DEFAULT_SETTINGS, variations=(AS_FILMED,)):
+        return load_corpus(clips, settings, variations, Workers(jobs=1, cache=tmp_path / "cache"))
+
+    return load
+
+
+def streamed(frames, settings=DEFAULT_SETTINGS):
+    stream = FeatureStream(settings)
+    seen = [stream.push(frame, timestamp, mask=mask) for frame, timestamp, mask in frames]
+    return np.concatenate([each.features for each in seen if each.features is not None])
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_a_stretch_and_its_masks_give_the_streams_own_features(clip, load, tmp_path, mirrored):
+    masks = [np.uint8(255) * (frame < 100) for frame in acted("walk", 0)]
+    clip = replace(clip, start_s=1, end_s=3, mask=write(tmp_path / "mask.mkv", masks))
+    variation = Variation(mirrored=mirrored)
+    step = -1 if mirrored else 1
+    frames = [
+        (frame[:, ::step].copy(), timestamp, mask[:, ::step].copy())
+        for (frame, timestamp), mask in zip(read_video(clip.path), masks, strict=True)
+    ][FPS : 3 * FPS]
+    [trace] = load([clip], MASKED, [variation]).traces[variation]
+    np.testing.assert_array_equal(trace.features, streamed(frames, MASKED))
+    [unmasked] = load([clip], DEFAULT_SETTINGS, [variation]).traces[variation]
+    np.testing.assert_array_equal(unmasked.features, streamed([(*frame[:2], None) for frame in frames]))
+
+
+def test_a_cached_rerun_opens_no_video(clip, load, monkeypatch):
+    first = load([clip])
+    monkeypatch.delattr(av, "open")
+    again = load([replace(clip, label="relabelled")])
+    assert (first.extracted, again.extracted) == (1, 0)
+    for before, after in zip(first.traces[AS_FILMED][0], again.traces[AS_FILMED][0], strict=True):
+        np.testing.assert_array_equal(before, after)
+
+
+def test_whatever_shapes_the_features_misses_the_cache(clip, load, monkeypatch):
+    load([clip])
+    assert load([replace(clip, end_s=2)]).extracted
+    assert load([clip], replace(DEFAULT_SETTINGS, cropped=True)).extracted
+    assert load([clip], variations=[Variation(mirrored=True)]).extracted
+    before = clip.path.stat()
+    film(clip.path, "jump", 0)
+    os.utime(clip.path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert load([clip]).extracted
+    monkeypatch.setattr(cache, "_code_version", lambda: "another build")
+    assert load([clip]).extracted
+
+
+def test_a_damaged_cache_entry_is_extracted_again(clip, load, tmp_path):
+    load([clip])
+    [entry] = (tmp_path / "cache").iterdir()
+    whole = entry.read_bytes()
+    middle = len(whole) // 2
+    for damaged in (b"", whole[:middle], whole[:middle] + b"damage" + whole[middle + 6 :]):
+        entry.write_bytes(damaged)
+        assert load([clip]).extracted == 1
+    assert load([clip]).extracted == 0
+
+
+def test_a_cache_that_cannot_be_written_costs_only_a_warning(clip, load, tmp_path, caplog):
+    (tmp_path / "cache").write_text("a file in the way")
+    assert len(load([clip]).traces[AS_FILMED][0].features)
+    assert "cannot write the feature cache" in caplog.text
+
+
+def test_pruning_drops_the_oldest_and_spares_this_run_and_other_files(clip, load, tmp_path):
+    [trace] = load([clip]).traces[AS_FILMED]
+    folder = tmp_path / "pruned"
+    for key in ("old", "recent", "current"):
+        cache.TraceCache(folder).put(key, trace)
+    (folder / "notes.txt").touch()
+    for age, path in enumerate(sorted(folder.iterdir())):
+        os.utime(path, (age, age))
+    size = next(folder.glob("old*")).stat().st_size
+    for limit, kept in ((2 * size, {"recent", "current", "notes"}), (0, {"current", "notes"})):
+        run = cache.TraceCache(folder, max_bytes=limit)
+        run.get("current")
+        run.prune()
+        assert {path.stem for path in folder.iterdir()} == kept
+
+
+def test_every_unreadable_clip_is_named_before_any_is_extracted(data, clip, load, tmp_path):
+    (tmp_path / "text.mp4").write_text("not a video")
+    clips = [*read_dataset(data), Clip(tmp_path / "text.mp4", "walk"), replace(clip, start_s=900)]
+    with pytest.raises(DataError, match=r"2 clips.*text\.mp4.*walk\.mp4 from 900 s has no frame"):
+        load(clips)
+    assert not (tmp_path / "cache").exists()
+
+
+def test_masks_must_match_their_clip(clip, load, tmp_path):
+    with pytest.raises(DataError, match="has no mask"):
+        load([clip], MASKED)
+    small = write(tmp_path / "small.mkv", [np.zeros((60, 80), np.uint8)] * 5)
+    with pytest.raises(DataError, match=r"shape \(120, 160\).*got one of shape \(60, 80\)"):
+        load([replace(clip, mask=small)], MASKED)
+    short = write(tmp_path / "short.mkv", [np.zeros((120, 160), np.uint8)] * 5)
+    with pytest.raises(DataError, match="got none"):
+        load([replace(clip, mask=short)], MASKED)
+
+
+def test_a_truncated_clip_is_used_and_named_on_every_run(clip, load, caplog):
+    clip.path.write_bytes(clip.path.read_bytes()[: clip.path.stat().st_size * 3 // 4])
+    for _ in range(2):
+        caplog.clear()
+        assert len(load([clip]).traces[AS_FILMED][0].times)
+        assert caplog.text.count("reading stopped at") == 1
