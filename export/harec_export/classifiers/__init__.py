@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.utils.validation import has_fit_parameter
 
 from harec_edge.errors import DataError, HarecValueError
+from harec_export.classifiers.kernel import KernelClassifier
 from harec_export.classifiers.lda import LinearDiscriminant
 from harec_export.classifiers.mil import MultipleInstanceBoost
 from harec_export.classifiers.onnx_graph import register_converter
@@ -18,6 +19,7 @@ from harec_export.classifiers.weak_labels import resolve_weak_labels
 __all__ = [
     "CLASSIFIERS",
     "TRUSTED_TYPES",
+    "KernelClassifier",
     "LinearDiscriminant",
     "MultipleInstanceBoost",
     "PairwiseSVM",
@@ -25,15 +27,22 @@ __all__ = [
 ]
 
 _BY_NAME: dict[str, Callable[[int], Any]] = {
+    "kernel": lambda seed: KernelClassifier(random_state=seed),
     "svm": lambda seed: PairwiseSVM(random_state=seed),
     "mil": lambda seed: MultipleInstanceBoost(random_state=seed),
     "lda": lambda seed: LinearDiscriminant(),
 }
 CLASSIFIERS = tuple(_BY_NAME)
 # What a checkpoint may hold, beyond the types that skops itself trusts.
-TRUSTED_TYPES: tuple[type, ...] = (LinearDiscriminant, MultipleInstanceBoost, PairwiseSVM, TailScaler)
+TRUSTED_TYPES: tuple[type, ...] = (
+    KernelClassifier,
+    LinearDiscriminant,
+    MultipleInstanceBoost,
+    PairwiseSVM,
+    TailScaler,
+)
 
-for _type in (LinearDiscriminant, MultipleInstanceBoost, PairwiseSVM):
+for _type in (KernelClassifier, LinearDiscriminant, MultipleInstanceBoost, PairwiseSVM):
     register_converter(_type, lambda graph, estimator, features: estimator.to_graph(graph, features))
 
 
