@@ -66,7 +66,8 @@ HAREC_KERNEL void learn_restlessness(const Byte* __restrict seen, const Byte* __
 
 // Edges get extra room, since compression and the least tremor of the camera show there first.
 HAREC_KERNEL void find_tolerance(const Byte* __restrict expected, const Level* __restrict restlessness,
-                                 int count, int stride, Byte base, Byte noise, Byte* __restrict out) {
+                                 int count, int stride, Byte base, Byte noise, Byte* __restrict out,
+                                 Byte* __restrict unrest) {
   const int a = 11, b = 24, c = 3;
   for (int i = 0; i < count; ++i) {
     const Byte edge = most(distance(expected[i - 1], expected[i + 1]),
@@ -75,6 +76,7 @@ HAREC_KERNEL void find_tolerance(const Byte* __restrict expected, const Level* _
         static_cast<Byte>(base + (static_cast<std::uint16_t>(expected[i] * a + edge * b) >> 8));
     const auto restless = static_cast<Byte>(static_cast<Level>(restlessness[i] * c) >> kLevelShift);
     out[i] = most(most(usual, noise), restless);
+    unrest[i] = excess(restless, noise);
   }
 }
 
@@ -90,6 +92,7 @@ void Background::reset(const Grid& grid, const WorkingImage& image) {
   }
   restlessness_.reset(grid);
   tolerance_.reset(grid);
+  unrest_.reset(grid);
   light_ = {};
   noise_known_ = false;
 }
@@ -125,7 +128,7 @@ void Background::learn(const WorkingImage& image, const Bytes& changed, const By
 void Background::renew_tolerance() {
   find_tolerance(expected_.luma().data(), restlessness_.data(), grid_.span(), grid_.stride,
                  to_byte(static_cast<int>(3 + light_.brightness / 32)),
-                 to_byte(static_cast<int>(4.5F * noise_)), tolerance_.data());
+                 to_byte(static_cast<int>(4.5F * noise_)), tolerance_.data(), unrest_.data());
 }
 
 void Background::assume(int channel, int index, int value) {

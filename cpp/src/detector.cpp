@@ -1,5 +1,7 @@
 #include "harec/detector.hpp"
 
+#include <utility>
+
 #include "harec/bytes.hpp"
 
 namespace harec {
@@ -29,7 +31,8 @@ void Detector::reset() {
 
 bool Detector::has_signal(const Grid& grid, const WorkingImage& image) {
   const Contrast contrast = measure_contrast(grid, image.luma());
-  if (contrast.black() || contrast.blank_beside(usual_contrast_)) return false;
+  if ((contrast.black() && !has_bright_spot(grid, image.luma())) || contrast.blank_beside(usual_contrast_))
+    return false;
   usual_contrast_ = contrast;
   return true;
 }
@@ -46,6 +49,7 @@ void Detector::start_over(const Grid& grid, const WorkingImage& image, const War
   foreground_.reset(grid);
   ghosts_.reset(grid);
   finder_.reset(grid);
+  tracker_.prepare(grid, finder_);
   held_.reset(grid);
   backdrop_.expected = image;  // sized now, so that a later disturbance allocates nothing
   backdrop_.hidden = held_;
@@ -59,7 +63,7 @@ void Detector::sweep_ghosts(const WorkingImage& image) {
       arrivals_.push_back({person.rect(), static_cast<int>(person.area)});
     }
   }
-  ghosts_.sweep(image, arrivals_, background_, foreground_);
+  ghosts_.sweep(image, settled_s_ < 5, arrivals_, background_, foreground_);
   unswept_s_ = 0;
 }
 
@@ -87,32 +91,64 @@ void Detector::learn(const WorkingImage& image) {
   unlearnt_s_ = 0;
 }
 
-void Detector::report(std::vector<Track>& tracks) const {
+void Detector::report(std::int64_t& last_id, std::vector<Track>& tracks) {
+  tracker_.name_people(last_id);
+  const float ahead_s = unlooked_s_ + untracked_s_;
   const auto step = static_cast<float>(grid_.step);
   for (const Person& person : tracker_.people()) {
     if (person.id == 0 || tracks.size() == kMaxPeople || (person.whole && person.unseen_s > 0.3F)) continue;
-    Box box{person.box.x * step, person.box.y * step, person.box.width * step, person.box.height * step};
+    Box box{(person.box.x + person.velocity_x * ahead_s) * step,
+            (person.box.y + person.velocity_y * ahead_s) * step, person.box.width * step,
+            person.box.height * step};
     if (clip_to_frame(box, grid_.frame_width, grid_.frame_height)) tracks.push_back({person.id, box});
   }
 }
 
-Status Detector::update(const Grid& grid, const WorkingImage& image, const Bytes& allowed, float elapsed,
-                        std::int64_t& last_id, std::vector<Track>& tracks) {
+void Detector::learn_names(const std::vector<Track>& tracks) {
+  for (const Track& track : tracks) tracker_.name(grid_.cells_of(track.box), track.id);
+}
+
+Status Detector::update(const Grid& grid, const WorkingImage& image, const Bytes& allowed, float elapsed) {
   if (!has_signal(grid, image)) return Status::no_signal;
-  elapsed = std::clamp(elapsed, kMinStepS, kMaxStepS);
   if (grid_.width == 0) {
     start_over(grid, image, {});
     watch_.reset();
+    unlooked_s_ = untracked_s_ = 0;
+    suspect_ = false;
     return Status::calibrating;
   }
-  backdrop_.hidden = foreground_.mask();
-  if (grid.frame_width != grid_.frame_width || grid.frame_height != grid_.frame_height ||
-      image.colour != background_.expected().colour) {
-    start_over(grid, image, rescaling(grid_, grid));
-  }
+  unlooked_s_ = std::min(unlooked_s_ + elapsed, kMaxStepS);
+  if (unlooked_s_ >= 0.045F || !fits(grid, image)) look(grid, image, allowed);
+  return settled_s_ < kCalibrationS ? Status::calibrating : Status::ok;
+}
+
+bool Detector::fits(const Grid& grid, const WorkingImage& image) const {
+  return grid.frame_width == grid_.frame_width && grid.frame_height == grid_.frame_height &&
+         image.colour == background_.expected().colour;
+}
+
+const Bytes& Detector::preview(const WorkingImage& image, const Bytes& allowed) {
+  if (unlooked_s_ == 0) return foreground_.mask();
+  // Copies, so that asking changes no later result.
+  preview_background_ = background_;
+  preview_ = foreground_;
+  preview_background_.relight(image, preview_.mask(), unlooked_s_);
+  preview_.update(image, preview_background_, allowed, unlooked_s_);
+  return preview_.mask();
+}
+
+void Detector::look(const Grid& grid, const WorkingImage& image, const Bytes& allowed) {
+  const float elapsed = std::max(unlooked_s_, kMinStepS);
+  unlooked_s_ = 0;
+  if (!suspect_) backdrop_.hidden = foreground_.mask();
+  if (!fits(grid, image)) start_over(grid, image, rescaling(grid_, grid));
   background_.relight(image, foreground_.mask(), elapsed);
   foreground_.update(image, background_, allowed, elapsed);
-  if (watch_.update(grid, foreground_.stillness(), elapsed)) {
+  const auto verdict = watch_.update(grid, foreground_.stillness(), elapsed);
+  suspect_ = verdict == DisturbanceWatch::Verdict::suspect;
+  untracked_s_ += elapsed;
+  if (suspect_) return;
+  if (verdict == DisturbanceWatch::Verdict::disturbed) {
     start_over(grid, image, find_nudge(grid, image.luma(), background_.expected().luma()));
     background_.relight(image, foreground_.mask(), elapsed);
     foreground_.update(image, background_, allowed, elapsed);
@@ -122,10 +158,8 @@ Status Detector::update(const Grid& grid, const WorkingImage& image, const Bytes
   unlearnt_s_ += elapsed;
   if (unswept_s_ >= kSweepIntervalS && !finder_.blobs().empty()) sweep_ghosts(image);
   finder_.find(foreground_.mask());
-  tracker_.update(grid, finder_, foreground_.stillness(), elapsed, last_id);
+  tracker_.update({grid_, image.luma(), background_, foreground_, finder_}, std::exchange(untracked_s_, 0));
   if (unlearnt_s_ >= kLearnIntervalS) learn(image);
-  report(tracks);
-  return settled_s_ < kCalibrationS ? Status::calibrating : Status::ok;
 }
 
 }  // namespace harec

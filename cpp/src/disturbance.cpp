@@ -2,6 +2,7 @@
 
 #include <climits>
 #include <cstdlib>
+#include <utility>
 
 #include "harec/bytes.hpp"
 #include "harec/simd.hpp"
@@ -11,6 +12,7 @@ namespace {
 
 constexpr int kMaxNudge = 6;  // cells
 constexpr float kQuietS = 0.3F;
+constexpr float kShakeS = 0.5F;  // how long a knocked camera may rest between swings
 
 HAREC_KERNEL int count_moved(const Byte* stillness, int count) {
   std::uint16_t moved = 0;  // a plane has fewer than 65,536 cells
@@ -32,11 +34,9 @@ HAREC_KERNEL int mismatch(const Byte* __restrict seen, const Byte* __restrict ex
 
 }  // namespace
 
-bool DisturbanceWatch::update(const Grid& grid, const Bytes& stillness, float elapsed) {
-  for (float& quiet : quiet_s_) quiet = std::min(quiet + elapsed, 1.0F);
-  if (count_moved(stillness.data(), grid.span()) < grid.cells() / 100) return false;
+int DisturbanceWatch::count_outbreaks(const Grid& grid, const Bytes& stillness, int& stirring) {
   int outbreaks = 0;
-  for (int tile = 0; tile < static_cast<int>(quiet_s_.size()); ++tile) {
+  for (int tile = 0; tile < kTiles; ++tile) {
     const int column = tile % kTilesASide;
     const int row = tile / kTilesASide;
     const Rect rect{column * grid.width / kTilesASide, row * grid.height / kTilesASide,
@@ -47,10 +47,29 @@ bool DisturbanceWatch::update(const Grid& grid, const Bytes& stillness, float el
       moved += static_cast<int>(std::count(cells, cells + rect.width(), 0));
     }
     if (3 * moved <= rect.area() / 25) continue;
-    outbreaks += quiet_s_[tile] >= kQuietS ? 1 : 0;
-    quiet_s_[tile] = 0;
+    ++stirring;
+    outbreaks += busy_s_[tile] == 0 ? 1 : 0;
+    busy_s_[tile] = kQuietS;
   }
-  return 5 * outbreaks >= 2 * static_cast<int>(quiet_s_.size());
+  return outbreaks;
+}
+
+DisturbanceWatch::Verdict DisturbanceWatch::update(const Grid& grid, const Bytes& stillness, float elapsed) {
+  for (float& busy : busy_s_) busy = std::max(busy - elapsed, 0.0F);
+  shaken_s_ = std::max(shaken_s_ - elapsed, 0.0F);
+  const int moved = count_moved(stillness.data(), grid.span());
+  const int suspect = std::exchange(suspect_tiles_, 0);
+  int stirring = 0;
+  const int outbreaks = moved < grid.cells() / 100 ? 0 : count_outbreaks(grid, stillness, stirring);
+  const bool everywhere =
+      4 * outbreaks >= 3 * kTiles || ((shaken_s_ > 0 || suspect > 0) && 4 * stirring >= 3 * kTiles);
+  if (everywhere || 2 * stirring < suspect) {
+    shaken_s_ = kShakeS;
+    return Verdict::disturbed;
+  }
+  if (4 * outbreaks < kTiles || suspect > 0) return Verdict::calm;
+  suspect_tiles_ = stirring;
+  return Verdict::suspect;
 }
 
 Warp find_nudge(const Grid& grid, const Bytes& seen, const Bytes& expected) {

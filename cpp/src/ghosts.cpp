@@ -9,8 +9,7 @@ namespace {
 #define kSettled (15)
 
 HAREC_KERNEL void find_settled(const Byte* __restrict mask, const Byte* __restrict stillness, int count,
-                               Byte* __restrict out) {
-  const Byte k = kSettled;
+                               Byte k, Byte* __restrict out) {
   for (int i = 0; i < count; ++i) out[i] = mask[i] & flag(stillness[i] >= k);
 }
 
@@ -39,10 +38,9 @@ void GhostSweeper::vote(const Bytes& seen, const Bytes& expected, const Foregrou
       }
       ++votes.looks;
       const int inside = settled_[cell - outwards] != 0 ? cell - outwards : cell;
-      const int now = distance(seen[inside], seen[outside]);
-      const int before = distance(expected[inside], expected[outside]);
-      votes.ghost += 2 * before > 3 * now + 4 ? 1 : 0;
-      votes.real += 2 * now > 3 * before + 4 ? 1 : 0;
+      const Outline outline = outline_between(inside, outside, seen, expected);
+      votes.ghost += outline == Outline::ghost ? 1 : 0;
+      votes.real += outline == Outline::real ? 1 : 0;
     };
     const int first = grid_.index(run.left, run.y);
     const int last = first + run.length() - 1;
@@ -55,9 +53,10 @@ void GhostSweeper::vote(const Bytes& seen, const Bytes& expected, const Foregrou
   }
 }
 
-void GhostSweeper::sweep(const WorkingImage& image, const std::vector<Arrival>& arrivals,
+void GhostSweeper::sweep(const WorkingImage& image, bool young, const std::vector<Arrival>& arrivals,
                          Background& background, Foreground& foreground) {
-  find_settled(foreground.mask().data(), foreground.stillness().data(), grid_.span(), settled_.data());
+  find_settled(foreground.mask().data(), foreground.stillness().data(), grid_.span(), young ? kSettled : 50,
+               settled_.data());
   finder_.find(settled_);
   vote(image.luma(), background.expected().luma(), foreground);
   for (std::size_t index = 0; index < votes_.size(); ++index) {
@@ -70,7 +69,7 @@ void GhostSweeper::sweep(const WorkingImage& image, const std::vector<Arrival>& 
   for (const Run& run : finder_.runs()) {
     const Votes& votes = votes_[run.blob];
     const int area = finder_.blobs()[run.blob].area;
-    if (votes.ghost <= 2 * votes.real + 2 || votes.ghost * votes.ghost < 0.3F * area ||
+    if (votes.ghost <= 2 * votes.real + 2 || votes.ghost * votes.ghost < (young ? 0.3F : 2) * area ||
         votes.ghost < 0.5F * votes.looks)
       continue;
     background.absorb(image, run);

@@ -3,6 +3,8 @@
 #include <array>
 #include <cmath>
 
+#include "harec/body.hpp"
+
 namespace harec {
 namespace {
 
@@ -111,7 +113,14 @@ Lighting measure_lighting(const Grid& grid, const Bytes& luma, const Levels& bac
 bool Contrast::black() const { return highlight <= 28 && spread <= 8; }
 
 bool Contrast::blank_beside(const Contrast& usual) const {
-  return spread <= 8 && usual.spread >= 6 * (spread + 2);
+  return spread <= 8 && usual.broad_spread >= 3 * (spread + 2);
+}
+
+bool has_bright_spot(const Grid& grid, const Bytes& luma) {
+  const int margin = grid.height / 6;
+  const auto bright = [](std::uint8_t level) { return level > 48; };
+  return std::count_if(luma.data() + grid.index(0, margin), luma.data() + grid.index(0, grid.height - margin),
+                       bright) >= smallest_person(grid);
 }
 
 Contrast measure_contrast(const Grid& grid, const Bytes& luma) {
@@ -120,7 +129,8 @@ Contrast measure_contrast(const Grid& grid, const Bytes& luma) {
     levels.add((luma[index] + luma[index + 1] + luma[index + grid.stride] + luma[index + grid.stride + 1]) /
                4);
   });
-  return {levels.percentile(99), levels.percentile(92) - levels.percentile(8)};
+  return {levels.percentile(99), levels.percentile(92) - levels.percentile(8),
+          levels.percentile(75) - levels.percentile(25)};
 }
 
 }  // namespace harec

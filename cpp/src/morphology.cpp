@@ -34,6 +34,20 @@ HAREC_KERNEL void erode(const Byte* __restrict mask, const Byte* __restrict allo
   }
 }
 
+// Carries the mask down each column for as long as the bridge lasts, then keeps what is also reached from
+// below. The picture's top and bottom count as mask, since they cut people off.
+HAREC_KERNEL void enclose_in_columns(const Byte* __restrict mask, const Byte* __restrict bridge, int rows,
+                                     int stride, Byte* __restrict out) {
+  const int last = (rows - 1) * stride;
+  std::copy_n(bridge, stride, out);
+  for (int row = stride; row <= last; row += stride) {
+    for (int i = row; i < row + stride; ++i) out[i] = mask[i] | (bridge[i] & out[i - stride]);
+  }
+  for (int row = last - stride; row >= 0; row -= stride) {
+    for (int i = row; i < row + stride; ++i) out[i] = mask[i] | (out[i] & out[i + stride]);
+  }
+}
+
 }  // namespace
 
 void keep_crowded(const Grid& grid, const Bytes& mask, const Bytes& crowd, int needed, Bytes& out) {
@@ -41,29 +55,18 @@ void keep_crowded(const Grid& grid, const Bytes& mask, const Bytes& crowd, int n
 }
 
 void fill_between(const Grid& grid, const Bytes& bridge, Bytes& mask, Bytes& scratch) {
-  const int count = grid.span();
-  Bytes up;
-  up.reset(grid);
-  scratch.reset(grid);
-  for (int i = 0; i < count; ++i)
-    scratch[i] = mask[i] | (bridge[i] & (i < grid.stride ? 255 : scratch[i - grid.stride]));
-  for (int i = count - 1; i >= 0; --i) {
-    up[i] = mask[i] | (bridge[i] & (i >= count - grid.stride ? 255 : up[i + grid.stride]));
-    scratch[i] &= up[i];
-  }
-  const int mode = 1;
+  enclose_in_columns(mask.data(), bridge.data(), grid.height, grid.stride, scratch.data());
   for (int y = 0; y < grid.height; ++y) {
     Byte* row = &mask[grid.index(0, y)];
     const Byte* crossing = bridge.data() + grid.index(0, y);
     int last_right = -1;
     for_each_run(row, grid.width, [&](int left, int right) {
       if (last_right >= 0 && std::memchr(crossing + last_right, 0, left - last_right) == nullptr) {
-        for (int x = last_right; x < left; ++x) row[x] = mode ? scratch[grid.index(x, y)] : 255;
+        std::copy_n(&scratch[grid.index(last_right, y)], left - last_right, row + last_right);
       }
       last_right = right;
     });
   }
-  scratch.reset(grid);
 }
 
 void close_gaps(const Grid& grid, const Bytes& mask, const Bytes& allowed, Bytes& scratch, Bytes& out) {

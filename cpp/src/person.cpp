@@ -7,7 +7,7 @@
 namespace harec {
 namespace {
 
-constexpr float kMaxStillS = 4 * 3600;
+constexpr float kMaxStillS = 30 * 60;
 
 // A box grows at once and shrinks slowly, so that swinging limbs do not shake it.
 void follow_axis(float& start, float& length, float seen_start, float seen_length, float shrink_lag_s,
@@ -29,8 +29,6 @@ float common_shift(int first, int second) {
 }
 
 }  // namespace
-
-bool Sighting::cluttered() const { return runs > 5 * rect.height(); }
 
 Person Person::first_seen(const Sighting& sighting, const Grid& grid) {
   Person person;
@@ -67,7 +65,8 @@ void Person::note_movement(float elapsed) {
 }
 
 void Person::follow(float elapsed) {
-  const Box target = seen.rect.box();
+  const Box target =
+      Rect{seen.rect.left, seen.rect.top, seen.rect.right, std::max(seen.rect.bottom, feet)}.box();
   const float span = unseen_s + elapsed;
   if (shared_s == 0) {
     const float blend = approach(span, std::min(age_s / 2, 0.3F));
@@ -83,8 +82,8 @@ void Person::follow(float elapsed) {
   follow_axis(box.x, box.width, target.x, target.width, travelling ? 0.2F : 0.7F, elapsed);
   follow_axis(box.y, box.height, target.y, target.height, whole ? 0.08F : 0.15F, elapsed);
   area += (static_cast<float>(seen.area) - area) * approach(elapsed, 0.2F);
-  clutter +=
-      ((seen.cluttered() ? 1.0F : 0.0F) - clutter) * approach(elapsed, std::min(active_s, 3.0F) + 0.05F);
+  const bool scenery = seen.leafy() || (!whole && seen.on_restless_ground()) || seen.see_through();
+  clutter += ((scenery ? 1.0F : 0.0F) - clutter) * approach(elapsed, std::min(active_s, 3.0F) + 0.05F);
   if (age_s < 0.3F) origin = origin.joined(seen.rect);
   const float step_s = std::abs(velocity_x) < 0.12F * static_cast<float>(core.height())
                            ? 0
@@ -97,6 +96,7 @@ void Person::follow(float elapsed) {
       whole || std::max(across, along) > 1.0F * size || (across > 0.25F * size && std::abs(heading_s) > 0.6F);
   last_seen = seen.rect;
   shared_s = 0;
+  alone_s += entering ? 0 : elapsed;
   note_movement(elapsed);
 }
 
@@ -117,12 +117,14 @@ void Person::miss(float elapsed) {
 }
 
 void Person::take_over(const Person& part) {
-  if (id == 0 || (part.id != 0 && part.id < id && 3 * part.area > area)) id = part.id;
+  if (part.id != 0 && (id <= 0 || (part.id > 0 && part.id < id && 3 * part.area > area))) id = part.id;
   if (!whole) {
     origin = origin.joined(part.origin);
     box = rect().joined(part.rect()).box();
   }
   last_seen = last_seen.joined(part.last_seen);
+  whole = whole || (part.whole && 3 * part.area > area);
+  shared_s = 0;
   age_s = std::max(age_s, part.age_s);
   active_s = std::max(active_s, part.active_s);
   leading = leading || part.leading;

@@ -14,19 +14,21 @@ struct Scene::State {
   int ignored_width = 0;
   int ignored_height = 0;
   Bytes allowed;
-  Bytes boxed;  // the foreground when nothing better is known: supplied boxes, or nothing
+  Bytes boxed;  // the foreground within supplied boxes
   Detector detector;
   Silhouettes silhouettes;
   BoxFollower follower;
 
-  const Bytes* foreground = &boxed;
+  enum class Source : std::uint8_t { nothing, detector, boxes, mask };
+  Source source = Source::nothing;  // of the foreground
   Status status = Status::calibrating;
   std::vector<Track> tracks;
   std::int64_t last_id = 0;
 
   void mark_allowed();
   void resize(const ImageView& frame);
-  void mark_boxes();
+  // The detector looks at some frames only; unless `fresh`, its last look will do.
+  const Bytes& foreground(bool fresh);
 };
 
 void Scene::State::mark_allowed() {
@@ -54,18 +56,22 @@ void Scene::State::resize(const ImageView& frame) {
   mark_allowed();
 }
 
-void Scene::State::mark_boxes() {
+const Bytes& Scene::State::foreground(bool fresh) {
+  const auto detected = [&]() -> const Bytes& {
+    return fresh ? detector.preview(image, allowed) : detector.foreground();
+  };
+  if (source == Source::mask) return silhouettes.cells();
+  if (source == Source::detector) return detected();
   boxed.reset(grid);
-  const auto step = static_cast<float>(grid.step);
+  if (source == Source::nothing) return boxed;
+  const Bytes& all = detected();
   for (const Track& track : tracks) {
-    const Box& box = track.box;
-    const Rect rect = Rect::nearest({box.x / step, box.y / step, box.width / step, box.height / step})
-                          .within(grid.bounds());
+    const Rect rect = grid.cells_of(track.box);
     for (int y = rect.top; y < rect.bottom && !rect.empty(); ++y) {
-      std::copy_n(&allowed[grid.index(rect.left, y)], rect.width(), &boxed[grid.index(rect.left, y)]);
+      std::copy_n(all.data() + grid.index(rect.left, y), rect.width(), &boxed[grid.index(rect.left, y)]);
     }
   }
-  foreground = &boxed;
+  return boxed;
 }
 
 Scene::Scene() : state_(std::make_unique<State>()) { state_->tracks.reserve(kMaxPeople); }
@@ -85,6 +91,7 @@ void Scene::ignore(const ImageView& mask) {
 void Scene::reset() {
   State& state = *state_;
   state.grid = {};
+  state.source = State::Source::nothing;
   state.detector.reset();
   state.follower.reset();
   state.tracks.clear();
@@ -101,35 +108,43 @@ void Scene::update(const ImageView& frame, double elapsed, const Hints& hints) {
   shrink_frame(frame, grid, state.image);
   state.tracks.clear();
   const auto seconds = static_cast<float>(std::min(elapsed, 3600.0));
-  if (hints.boxes == nullptr && !hints.mask) {
-    state.follower.wait(seconds);
-    state.status =
-        state.detector.update(grid, state.image, state.allowed, seconds, state.last_id, state.tracks);
-    state.foreground = &state.detector.foreground();
-    if (state.status == Status::no_signal) state.mark_boxes();
+  const auto follow = [&](const std::vector<Box>& boxes) {
+    state.follower.update(boxes, frame.width, frame.height, seconds, state.last_id, state.tracks);
+  };
+  if (hints.mask) {
+    state.silhouettes.update(*hints.mask, state.allowed);
+    follow(hints.boxes != nullptr ? *hints.boxes : state.silhouettes.boxes());
+    state.status = Status::ok;
+    state.source = State::Source::mask;
     return;
   }
-  state.status = Status::ok;
-  if (hints.mask) state.silhouettes.update(*hints.mask, state.allowed);
-  state.follower.update(hints.boxes != nullptr ? *hints.boxes : state.silhouettes.boxes(), frame.width,
-                        frame.height, seconds, state.last_id, state.tracks);
-  if (hints.mask) {
-    state.foreground = &state.silhouettes.cells();
-  } else {
-    state.mark_boxes();
+  // Supplied boxes need the detector too: it knows the shapes inside them.
+  state.status = state.detector.update(grid, state.image, state.allowed, seconds);
+  const bool signal = state.status != Status::no_signal;
+  if (hints.boxes != nullptr) {
+    follow(*hints.boxes);
+    if (signal) state.detector.learn_names(state.tracks);
+    if (signal || !state.tracks.empty()) state.status = Status::ok;
+    state.source = signal ? State::Source::boxes : State::Source::nothing;
+    return;
   }
+  state.follower.wait(seconds);
+  if (signal) state.detector.report(state.last_id, state.tracks);
+  state.source = signal ? State::Source::detector : State::Source::nothing;
 }
 
 Status Scene::status() const { return state_->status; }
 const std::vector<Track>& Scene::tracks() const { return state_->tracks; }
 ImageView Scene::working_luma() const { return view_of(state_->image.luma(), state_->grid); }
-ImageView Scene::working_foreground() const { return view_of(*state_->foreground, state_->grid); }
+ImageView Scene::working_foreground() const { return view_of(state_->foreground(false), state_->grid); }
 
 void Scene::draw_foreground(std::uint8_t* out) const {
   const Grid& grid = state_->grid;
+  if (grid.width == 0) return;
+  const Bytes& cells = state_->foreground(true);
   std::fill_n(out, static_cast<std::size_t>(grid.frame_width) * grid.frame_height, 0);
   for (int y = 0; y < grid.height; ++y) {
-    for_each_run(state_->foreground->data() + grid.index(0, y), grid.width, [&](int left, int right) {
+    for_each_run(cells.data() + grid.index(0, y), grid.width, [&](int left, int right) {
       const Rect pixels = grid.pixels_of({left, y, right, y + 1});
       for (int line = pixels.top; line < pixels.bottom; ++line) {
         std::fill_n(out + static_cast<std::ptrdiff_t>(line) * grid.frame_width + pixels.left, pixels.width(),

@@ -2,27 +2,43 @@
 
 #include <cmath>
 
+#include "harec/extent.hpp"
+
 namespace harec {
 namespace {
 
-constexpr int kRecent = kStillnessPerS / 2;
 constexpr float kConfirmS = 0.075F;
 
-std::uint32_t bit(int index) { return std::uint32_t{1} << index; }
-bool several(std::uint32_t owners) { return (owners & (owners - 1)) != 0; }
-
 Blob outline(const Person& person) { return {person.rect(), static_cast<int>(person.area)}; }
+
+// One above the other, keeping pace, and no taller together than one body: a trunk and its legs.
+bool stacked(const Person& large, const Person& small) {
+  const Rect a = large.rect();
+  const Rect b = small.rect();
+  const Rect both = a.joined(b);
+  const auto height = static_cast<float>(both.height());
+  return ratio(-a.gap_x(b), std::min(a.width(), b.width())) > 0.5F &&
+         ratio(a.gap_y(b), both.height()) < 0.25F && ratio(both.height(), both.width()) < 4.2F &&
+         ratio(a.height() + b.height(), both.height()) < 1.15F &&
+         std::abs(large.velocity_x - small.velocity_x) < 0.25F * height;
+}
 
 bool same_person(const Person& large, const Person& small, bool touching, const Grid& grid) {
   const float size = std::max(large.box.width, large.box.height);
   const bool together = std::abs(large.velocity_x - small.velocity_x) < 0.5F * size;
   const bool walking = std::max(std::abs(large.heading_s), std::abs(small.heading_s)) > 0.4F;
-  if (!large.whole && !small.whole && !walking && within_reach(large.core, small.core, grid)) return true;
+  const bool minor = small.area < 0.3F * large.area;
+  if (!large.whole && !small.whole && !walking &&
+      within_reach(large.core, small.core, grid, minor ? 0.5F : 1))
+    return true;
   const bool fits = one_body(outline(large), outline(small));
   if (small.id == 0 || large.id == 0) return touching || fits;
-  if (small.active_s < 0.4F) return fits;
-  if (!touching || small.still_s > 1) return false;
-  const bool minor = small.area < 0.3F * large.area;
+  if (small.active_s < 0.4F && fits) return true;
+  if (small.piece_s > 0.3F && stacked(large, small)) return true;
+  if (!touching) return false;
+  // Pieces that came into view one by one have grown into one body.
+  if (std::max(large.alone_s, small.alone_s) < 0.5F) return true;
+  if (small.still_s > 1) return false;
   if (minor && !small.whole && small.age_s < 2) return true;
   const bool figures = upright(large.rect()) && upright(small.rect()) && !minor;
   return together && std::min(large.shared_s, small.shared_s) > (figures ? 3 : 0.6F) && fits;
@@ -30,10 +46,7 @@ bool same_person(const Person& large, const Person& small, bool touching, const 
 
 }  // namespace
 
-Tracker::Tracker() {
-  people_.reserve(kMaxTracked);
-  parts_.reserve(kMaxParts + 1);
-}
+Tracker::Tracker() { people_.reserve(kMaxTracked); }
 
 void Tracker::warp(const Warp& warp) {
   for (Person& person : people_) {
@@ -42,28 +55,6 @@ void Tracker::warp(const Warp& warp) {
     person.area *= warp.scale_x * warp.scale_y;
     person.velocity_x *= warp.scale_x;
     person.velocity_y *= warp.scale_y;
-  }
-}
-
-// Keeps the largest blobs, the largest first.
-void Tracker::collect_parts(const BlobFinder& finder, const Bytes& stillness) {
-  sightings_.reserve(finder.blobs().capacity());
-  sightings_.clear();
-  for (const Blob& blob : finder.blobs()) sightings_.push_back({blob});
-  for (const Run& run : finder.runs()) {
-    const std::uint8_t* cells = stillness.data() + grid_.index(run.left, run.y);
-    int moving = 0;
-    int recent = 0;
-    for (int x = 0; x < run.length(); ++x) {
-      moving += cells[x] == 0 ? 1 : 0;
-      recent += cells[x] < kRecent ? 1 : 0;
-    }
-    sightings_[run.blob].moving += moving;
-    sightings_[run.blob].recent += recent;
-  }
-  parts_.clear();
-  for (int blob = 0; blob < static_cast<int>(sightings_.size()); ++blob) {
-    if (sightings_[blob].area >= 4) insert_by_area(parts_, Part{sightings_[blob], blob}, kMaxParts);
   }
 }
 
@@ -86,7 +77,7 @@ void Tracker::claim_parts() {
       best_cells = cells;
       best = &part;
     }
-    if (best != nullptr) best->owners |= bit(index);
+    if (best != nullptr) best->owners |= owner_bit(index);
   }
   for (Part& part : parts_) {
     if (part.owners != 0) continue;
@@ -96,17 +87,9 @@ void Tracker::claim_parts() {
       const float share = ratio(people_[index].rect().grown(1).within(rect).area(), rect.area());
       if (share <= best_share) continue;
       best_share = share;
-      part.owners = bit(index);
+      part.owners = owner_bit(index);
     }
   }
-}
-
-Sighting Tracker::sighting_of(int index) const {
-  Sighting all;
-  for (const Part& part : parts_) {
-    if ((part.owners & bit(index)) != 0) all.add(part);
-  }
-  return all;
 }
 
 int Tracker::add_person(const Person& person) {
@@ -121,40 +104,46 @@ void Tracker::shed_strays(int index, float elapsed) {
   const Part* core = nullptr;
   const auto weight = [](const Part& part) { return part.area + 4 * part.recent; };
   for (const Part& part : parts_) {
-    if ((part.owners & bit(index)) != 0 && (core == nullptr || weight(part) > weight(*core))) core = &part;
+    if (part.owned_by(index) && (core == nullptr || weight(part) > weight(*core))) core = &part;
   }
   if (core == nullptr) return;
   person.core = core->rect;
   Sighting body = *core;
-  std::array<bool, kMaxParts> joined{};
-  joined[core - parts_.data()] = true;
-  for (int pass = 0; pass < 2; ++pass) {
-    for (std::size_t i = 0; i < parts_.size(); ++i) {
-      const Sighting& piece = parts_[i];
-      if (joined[i] || parts_[i].owners != bit(index)) continue;
-      const bool left_behind =
-          piece.recent == 0 && 4 * body.recent > body.area && piece.rect.gap_x(body.rect) > 0;
-      joined[i] = person.whole ? one_body(body, piece) && !left_behind
-                               : one_body(body, piece) || within_reach(core->rect, piece.rect, grid_, 1.5F);
-      if (joined[i]) body.add(piece);
-    }
+  std::array<const Part*, Parts::kMax> strays{};
+  auto end = strays.begin();
+  for (const Part& part : parts_) {
+    if (&part != core && part.owners == owner_bit(index)) *end++ = &part;
   }
-  const bool apart = body.area < sighting_of(index).area;
+  const bool lively = core->recent > 0.1F * core->area;
+  const bool bulky = core->area > 0.3F * core->rect.area() && core->area > 0.5F * person.area &&
+                     core->rect.longer_side() > 0.5F * person.origin.longer_side();
+  const auto joins = [&](const Part* piece) {
+    const bool below = piece->rect.gap_x(body.rect) < 0 &&
+                       piece->rect.top + piece->rect.bottom > body.rect.top + body.rect.bottom;
+    const bool left_behind = piece->recent <= 0 * piece->area && lively && (person.whole || bulky) &&
+                             !below && piece->rect.gap(body.rect) > 0.02F * body.rect.longer_side();
+    const bool fits =
+        one_body(body, *piece) || (!person.whole && within_reach(core->rect, piece->rect, grid_, 1.5F));
+    if (fits && !left_behind) body.add(*piece);
+    return fits && !left_behind;
+  };
+  for (int pass = 0; pass < 2; ++pass) end = std::remove_if(strays.begin(), end, joins);
+  const bool apart = body.area < parts_.of(index).area;
   person.apart_s = apart ? person.apart_s + elapsed : 0;
   if (person.apart_s < 0.2F) return;
-  for (std::size_t i = 0; i < parts_.size(); ++i) {
-    if (joined[i] || parts_[i].owners != bit(index)) continue;
-    parts_[i].owners = 0;
-    const Sighting& piece = parts_[i];
+  for (Part& piece : parts_) {
+    if (std::find(strays.begin(), end, &piece) == end) continue;
+    piece.owners = 0;
     if (3 * piece.area < body.area || !piece.moves() || piece.area < smallest_person(grid_)) continue;
     Person companion = Person::first_seen(piece, grid_);
     companion.whole = person.whole;
     companion.velocity_x = person.velocity_x;
     companion.active_s = person.active_s;
+    companion.alone_s = person.alone_s;
     companion.heading_s = person.heading_s;
-    companion.id = person.id == 0 ? 0 : ++*last_id_;
+    companion.id = person.id == 0 ? 0 : Person::kUnnamed;
     const int added = add_person(companion);
-    if (added >= 0) parts_[i].owners = bit(added);
+    if (added >= 0) piece.owners = owner_bit(added);
     person.box = Person::first_seen(body, grid_).box;
     person.last_seen = body.rect;
     person.area = static_cast<float>(body.area);
@@ -165,7 +154,7 @@ void Tracker::shed_strays(int index, float elapsed) {
 void Tracker::split_pair(int index, const BlobFinder& finder, float elapsed) {
   Person& person = people_[index];
   const auto is_core = [&](const Part& part) {
-    return part.owners == bit(index) && part.rect.area() == person.core.area();
+    return part.owners == owner_bit(index) && part.rect.area() == person.core.area();
   };
   const auto part = std::find_if(parts_.begin(), parts_.end(), is_core);
   Rect left, right;
@@ -175,18 +164,19 @@ void Tracker::split_pair(int index, const BlobFinder& finder, float elapsed) {
   if (person.paired_s < 0.25F || people_.size() == kMaxTracked) return;
   person.paired_s = 0;
   person.area /= 2;
+  person.alone_s += 1;
   Person companion = person;
-  companion.id = ++*last_id_;
+  companion.id = Person::kUnnamed;
   companion.leading = false;
   person.box = left.box();
   companion.box = right.box();
-  part->owners |= bit(add_person(companion));
+  part->owners |= owner_bit(add_person(companion));
 }
 
 // A moving part that nobody predicted joins the nearest person it could belong to, or starts a new one.
 void Tracker::adopt_parts() {
   for (int index = 0; index < static_cast<int>(people_.size()); ++index)
-    people_[index].seen = sighting_of(index);
+    people_[index].seen = parts_.of(index);
   for (Part& part : parts_) {
     const Sighting& piece = part;
     if (part.owners != 0 || piece.recent == 0) continue;
@@ -195,7 +185,8 @@ void Tracker::adopt_parts() {
     for (int index = 0; index < static_cast<int>(people_.size()); ++index) {
       const Person& person = people_[index];
       const int gap = person.rect().gap(piece.rect);
-      const bool near = within_reach(person.core, piece.rect, grid_);
+      const bool near =
+          within_reach(person.core, piece.rect, grid_, piece.area < 0.3F * person.area ? 0.5F : 1);
       const bool fits = person.seen.area == 0
                             ? ratio(gap, person.rect().longer_side()) < 0.5F && 4 * piece.area > person.area
                             : one_body(person.seen, piece);
@@ -210,25 +201,31 @@ void Tracker::adopt_parts() {
     } else if (piece.moves() && !beside_larger && 3 * piece.area >= smallest_person(grid_)) {
       best = add_person(Person::first_seen(piece, grid_));
     }
-    if (best >= 0) part.owners = bit(best);
+    if (best >= 0) part.owners = owner_bit(best);
   }
 }
 
-void Tracker::merge_duplicates() {
+void Tracker::merge_duplicates(float elapsed) {
   const int count = static_cast<int>(people_.size());
+  for (Person& small : people_) {
+    const auto above_or_below = [&](const Person& large) {
+      return large.area > small.area && stacked(large, small);
+    };
+    small.piece_s = std::any_of(people_.begin(), people_.end(), above_or_below) ? small.piece_s + elapsed : 0;
+  }
   for (int large = 0; large < count; ++large) {
     for (int small = 0; small < count; ++small) {
       Person& kept = people_[large];
       Person& dropped = people_[small];
       if (kept.area < 0 || dropped.area < 0 || std::pair(dropped.area, large) >= std::pair(kept.area, small))
         continue;
-      const Owners both = bit(large) | bit(small);
+      const Owners both = owner_bit(large) | owner_bit(small);
       const auto shared = [&](const Part& part) { return (part.owners & both) == both; };
       if (!same_person(kept, dropped, std::any_of(parts_.begin(), parts_.end(), shared), grid_)) continue;
       kept.take_over(dropped);
       dropped.area = -1;
       for (Part& part : parts_) {
-        if ((part.owners & bit(small)) != 0) part.owners = (part.owners & ~bit(small)) | bit(large);
+        if (part.owned_by(small)) part.owners = (part.owners & ~owner_bit(small)) | owner_bit(large);
       }
     }
   }
@@ -239,12 +236,12 @@ void Tracker::merge_duplicates() {
 void Tracker::follow_shared(int index, float elapsed) {
   Person& person = people_[index];
   Owners group = 0;
-  for (const Part& part : parts_) group |= (part.owners & bit(index)) != 0 ? part.owners : 0;
+  for (const Part& part : parts_) group |= part.owned_by(index) ? part.owners : 0;
   Rect blob;
   for (const Part& part : parts_) blob = (part.owners & group) != 0 ? blob.joined(part.rect) : blob;
   Rect others;
   for (int other = 0; other < static_cast<int>(people_.size()); ++other) {
-    if (other != index && (group & bit(other)) != 0) others = others.joined(people_[other].last_seen);
+    if (other != index && (group & owner_bit(other)) != 0) others = others.joined(people_[other].last_seen);
   }
   const auto correction = [](int start, int end, int others_start, int others_end, int blob_start,
                              int blob_end) {
@@ -258,24 +255,40 @@ void Tracker::follow_shared(int index, float elapsed) {
                correction(rect.top, rect.bottom, others.top, others.bottom, blob.top, blob.bottom), elapsed);
 }
 
-void Tracker::update(const Grid& grid, const BlobFinder& finder, const Bytes& stillness, float elapsed,
-                     std::int64_t& last_id) {
+void Tracker::name_people(std::int64_t& last_id) {
+  for (Person& person : people_) {
+    if (person.id == Person::kUnnamed) person.id = ++last_id;
+  }
+}
+
+void Tracker::name(const Rect& place, std::int64_t id) {
+  bool found = false;
+  for (Person& person : people_) {
+    if (person.id == id) person.id = Person::kUnnamed;
+    if (found || person.id == 0 ||
+        3 * person.rect().within(place).area() <= person.rect().joined(place).area())
+      continue;
+    person.id = id;
+    found = true;
+  }
+}
+
+void Tracker::update(const Evidence& evidence, float elapsed) {
+  const Grid& grid = evidence.grid;
+  const BlobFinder& finder = evidence.finder;
   grid_ = grid;
-  last_id_ = &last_id;
-  collect_parts(finder, stillness);
+  parts_.collect(evidence);
   for (Person& person : people_) person.predict(elapsed);
   claim_parts();
   for (int index = static_cast<int>(people_.size()) - 1; index >= 0; --index) shed_strays(index, elapsed);
   for (int index = static_cast<int>(people_.size()) - 1; index >= 0; --index)
     split_pair(index, finder, elapsed);
   adopt_parts();
-  merge_duplicates();
+  merge_duplicates(elapsed);
   for (int index = 0; index < static_cast<int>(people_.size()); ++index) {
     Person& person = people_[index];
-    person.seen = sighting_of(index);
-    const auto shared = [&](const Part& part) {
-      return (part.owners & bit(index)) != 0 && several(part.owners);
-    };
+    person.seen = parts_.of(index);
+    const auto shared = [&](const Part& part) { return part.owned_by(index) && part.shared(); };
     person.sharing = std::any_of(parts_.begin(), parts_.end(), shared);
     if (person.sharing) person.last_seen = person.rect();
   }
@@ -287,12 +300,16 @@ void Tracker::update(const Grid& grid, const BlobFinder& finder, const Bytes& st
     } else if (3 * person.seen.area < smallest_person(grid)) {
       person.miss(elapsed);
     } else if (person.age_s > 0) {
+      if (person.seen.rect.gap(person.origin) < 0 && 1)
+        person.seen.rect = without_ghost(person.seen.rect, index, parts_, evidence);
+      person.feet = person.whole || !1 ? 0 : find_feet(person.seen.rect, grid, evidence.luma);
+      person.entering = person.seen.rect.left == 0 || person.seen.rect.right == grid.width;
       person.follow(elapsed);
     }
     const bool big_enough =
         person.seen.area >= smallest_person(grid) && std::min(person.box.width, person.box.height) >= 3;
     if (person.id == 0 && person.active_s >= kConfirmS && big_enough && person.clutter < 0.2F)
-      person.id = ++last_id;
+      person.id = Person::kUnnamed;
   }
   const auto gone = [&](const Person& person) {
     return person.area < 0 || person.lost() || person.rect().within(grid.bounds()).empty();

@@ -26,6 +26,8 @@ class Background {
   const WorkingImage& expected() const { return expected_; }
   // How far a cell's brightness may be from expected() and still be background.
   const Bytes& tolerance() const { return tolerance_; }
+  // The part of tolerance() that is owed to movement in the background itself.
+  const Bytes& unrest() const { return unrest_; }
 
  private:
   void renew_tolerance();
@@ -35,6 +37,7 @@ class Background {
   Levels restlessness_;  // mean distance from the expected brightness
   WorkingImage expected_;
   Bytes tolerance_;
+  Bytes unrest_;
   Lighting light_;
   float noise_ = 0;
   bool noise_known_ = false;

@@ -12,22 +12,31 @@ class Detector {
  public:
   Detector();
   void reset();
-  // Appends this frame's people to `tracks`. `allowed` is 255 on every cell that may be foreground.
-  Status update(const Grid& grid, const WorkingImage& image, const Bytes& allowed, float elapsed,
-                std::int64_t& last_id, std::vector<Track>& tracks);
-  // Valid after an update that had a signal.
+  // `allowed` is 255 on every cell that may be foreground.
+  Status update(const Grid& grid, const WorkingImage& image, const Bytes& allowed, float elapsed);
+  // Appends the people to `tracks`. New ids count on from `last_id`.
+  void report(std::int64_t& last_id, std::vector<Track>& tracks);
+  // Takes over the ids of supplied boxes, so that they last through frames that have none.
+  void learn_names(const std::vector<Track>& tracks);
+  // Of the last frame that was looked at.
   const Bytes& foreground() const { return foreground_.mask(); }
+  // Of the last frame, even if it was passed over. Takes the last update's arguments; it must have had a
+  // signal.
+  const Bytes& preview(const WorkingImage& image, const Bytes& allowed);
 
  private:
   bool has_signal(const Grid& grid, const WorkingImage& image);
+  bool fits(const Grid& grid, const WorkingImage& image) const;
+  void look(const Grid& grid, const WorkingImage& image, const Bytes& allowed);
   void start_over(const Grid& grid, const WorkingImage& image, const Warp& warp);
   void sweep_ghosts(const WorkingImage& image);
   void learn(const WorkingImage& image);
-  void report(std::vector<Track>& tracks) const;
 
   Grid grid_;  // of no size until there is a background
   Background background_;
   Foreground foreground_;
+  Background preview_background_;
+  Foreground preview_;
   DisturbanceWatch watch_;
   GhostSweeper ghosts_;
   BlobFinder finder_;
@@ -37,6 +46,9 @@ class Detector {
   std::vector<Arrival> arrivals_;
   Contrast usual_contrast_;
   float settled_s_ = 0;  // since the background was last started
+  float unlooked_s_ = 0;
+  float untracked_s_ = 0;
+  bool suspect_ = false;  // the last look may have been a disturbance, and was kept from the tracker
   float unswept_s_ = 0;
   float unlearnt_s_ = 0;
 };

@@ -10,13 +10,21 @@ namespace harec {
 
 class DisturbanceWatch {
  public:
-  void reset() { quiet_s_.fill(1); }
-  // True when movement breaks out in much of the picture at once, which no person causes.
-  bool update(const Grid& grid, const Bytes& stillness, float elapsed);
+  enum class Verdict : std::uint8_t { calm, suspect, disturbed };
+
+  void reset() { *this = {}; }
+  // Movement that breaks out in much of the picture at once is suspect. It was a disturbance if it is over
+  // by the next look, and someone close to the camera if it goes on.
+  Verdict update(const Grid& grid, const Bytes& stillness, float elapsed);
 
  private:
+  int count_outbreaks(const Grid& grid, const Bytes& stillness, int& stirring);
+
   static constexpr int kTilesASide = 8;
-  std::array<float, std::size_t{kTilesASide} * kTilesASide> quiet_s_{};
+  static constexpr int kTiles = kTilesASide * kTilesASide;
+  std::array<float, kTiles> busy_s_{};  // counts down after movement
+  int suspect_tiles_ = 0;
+  float shaken_s_ = 0;  // counts down after a disturbance
 };
 
 // Where a cell of the old picture is in the new one.

@@ -21,8 +21,8 @@ class Foreground {
   const Bytes& mask() const { return mask_; }
   // Every cell that differs from the background, shadows and specks included.
   const Bytes& changed() const { return changed_; }
-  // Changed cells that no shadow could explain.
-  const Bytes& solid() const { return solid_; }
+  // Brightness less the background's, around 128.
+  const Bytes& residual() const { return residual_; }
   // 0 on the cells that moved in this frame.
   const Bytes& stillness() const { return stillness_; }
 

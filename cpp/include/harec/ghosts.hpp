@@ -4,9 +4,20 @@
 
 #include <vector>
 
+#include "harec/bytes.hpp"
 #include "harec/foreground.hpp"
 
 namespace harec {
+
+enum class Outline : std::uint8_t { unclear, real, ghost };
+
+// Which of the two pictures has an edge between these cells.
+inline Outline outline_between(int inside, int outside, const Bytes& seen, const Bytes& expected) {
+  const int now = distance(seen[inside], seen[outside]);
+  const int before = distance(expected[inside], expected[outside]);
+  if (2 * before > 3 * now + 4) return Outline::ghost;
+  return 2 * now > 3 * before + 4 ? Outline::real : Outline::unclear;
+}
 
 // Someone seen to arrive where they are. Parts of them may look like ghosts, and are not.
 struct Arrival {
@@ -18,8 +29,9 @@ class GhostSweeper {
  public:
   void reset(const Grid& grid);
   // Absorbs the ghosts among the foreground that has stopped moving.
-  void sweep(const WorkingImage& image, const std::vector<Arrival>& arrivals, Background& background,
-             Foreground& foreground);
+  // A `young` background is likely to have people in it, so less evidence will do.
+  void sweep(const WorkingImage& image, bool young, const std::vector<Arrival>& arrivals,
+             Background& background, Foreground& foreground);
 
  private:
   struct Votes {

@@ -25,11 +25,15 @@ Lighting measure_lighting(const Grid& grid, const Bytes& luma, const Levels& bac
 struct Contrast {
   int highlight = 0;
   int spread = 0;
+  int broad_spread = 0;  // of the middle half, which one person does not affect
 
   bool black() const;
   // True if nearly all the detail of `usual` has gone, as when something covers the lens.
   bool blank_beside(const Contrast& usual) const;
 };
+
+// Whether something the size of a person stands out of a black picture, away from where captions go.
+bool has_bright_spot(const Grid& grid, const Bytes& luma);
 
 Contrast measure_contrast(const Grid& grid, const Bytes& luma);
 

@@ -2,26 +2,14 @@
 #pragma once
 
 #include "harec/body.hpp"
+#include "harec/parts.hpp"
 
 namespace harec {
 
-// Some foreground: one blob, or all that one person has been given in a frame.
-struct Sighting : Blob {
-  int moving = 0;  // cells that moved in this frame
-  int recent = 0;  // cells that moved in the last half second
-
-  void add(const Sighting& other) {
-    Blob::add(other);
-    moving += other.moving;
-    recent += other.recent;
-  }
-  bool moves() const { return moving >= 2 + area / 100; }
-  // A row through a person crosses a few limbs; a row through foliage crosses many leaves.
-  bool cluttered() const;
-};
-
 struct Person {
-  std::int64_t id = 0;  // 0 until they have moved enough to be reported
+  static constexpr std::int64_t kUnnamed = -1;
+
+  std::int64_t id = 0;  // 0 until they have moved enough to be a person, then kUnnamed until first reported
   Box box;
   Rect origin;  // where they were first seen: the only place that their ghost can be
   float velocity_x = 0;
@@ -34,6 +22,9 @@ struct Person {
   float shared_s = 0;  // time spent in one blob with somebody else
   float apart_s = 0;   // time for which their blobs have looked like two people
   float paired_s = 0;  // time for which their one blob has
+  float alone_s = 0;   // total time seen clear of others and of the picture's sides
+  float piece_s = 0;   // time for which they have looked like a piece of somebody else
+  bool entering = false;
   float activity = 0;  // recent movement, in cells
   float clutter = 0;   // the recent share of sightings that looked like foliage
   // Came in from the edge or has left their first place. Until then the background may hold the rest of
@@ -43,6 +34,7 @@ struct Person {
 
   Sighting seen;  // in this frame
   Rect core;      // the part of `seen` with the most size and movement
+  int feet = 0;   // where their body ends, if it goes on unmoved below `seen`
   Rect last_seen;
   float heading_s = 0;  // time for which they have kept going right, or left if negative
   bool sharing = false;

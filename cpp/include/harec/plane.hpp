@@ -87,6 +87,10 @@ struct Grid {
   int span() const { return stride * height; }
   int index(int x, int y) const { return y * stride + x; }
   Rect bounds() const { return {0, 0, width, height}; }
+  Rect cells_of(const Box& box) const {
+    const auto side = static_cast<float>(step);
+    return Rect::nearest({box.x / side, box.y / side, box.width / side, box.height / side}).within(bounds());
+  }
   // The pixels left over at the frame's right and bottom go with the last cells.
   Rect pixels_of(const Rect& rect) const {
     return {rect.left * step, rect.top * step, rect.right == width ? frame_width : rect.right * step,

@@ -13,40 +13,33 @@ class Tracker {
  public:
   Tracker();
   void reset() { people_.clear(); }
+  // Makes room for whatever the finder can find.
+  void prepare(const Grid& grid, const BlobFinder& finder) { parts_.reset(grid, finder); }
   // Carries everyone over to a picture that has shifted or changed size.
   void warp(const Warp& warp);
-  // New ids count on from `last_id`.
-  void update(const Grid& grid, const BlobFinder& finder, const Bytes& stillness, float elapsed,
-              std::int64_t& last_id);
+  void update(const Evidence& evidence, float elapsed);
+  // Gives ids, counting on from `last_id`, to the people who have none yet.
+  void name_people(std::int64_t& last_id);
+  // Gives this id to whoever is in this place, and to nobody else.
+  void name(const Rect& place, std::int64_t id);
 
   // The most prominent first. Includes those not yet, or not now, worth reporting.
   const std::vector<Person>& people() const { return people_; }
 
  private:
-  using Owners = std::uint32_t;  // a bit for each of people_
   static constexpr int kMaxTracked = 32;
-  static constexpr int kMaxParts = 96;
 
-  struct Part : Sighting {
-    int blob = 0;
-    Owners owners = 0;
-  };
-
-  void collect_parts(const BlobFinder& finder, const Bytes& stillness);
   void claim_parts();
   void shed_strays(int index, float elapsed);
   void split_pair(int index, const BlobFinder& finder, float elapsed);
   void adopt_parts();
-  void merge_duplicates();
+  void merge_duplicates(float elapsed);
   void follow_shared(int index, float elapsed);
-  Sighting sighting_of(int index) const;
   int add_person(const Person& person);
 
   Grid grid_;
-  std::int64_t* last_id_ = nullptr;
   std::vector<Person> people_;
-  std::vector<Part> parts_;
-  std::vector<Sighting> sightings_;
+  Parts parts_;
 };
 
 }  // namespace harec

@@ -1,0 +1,98 @@
+#include "harec/parts.hpp"
+
+#include "harec/body.hpp"
+#include "harec/bytes.hpp"
+#include "harec/simd.hpp"
+
+namespace harec {
+namespace {
+
+constexpr int kRecent = kStillnessPerS / 2;
+
+// What Sighting counts, as the bits of a byte.
+enum Trait : std::uint8_t { moving, recent, reversal, restless, edge, kept };
+
+HAREC_KERNEL void find_traits(const Byte* __restrict seen, const Byte* __restrict expected,
+                              const Byte* __restrict stillness, const Byte* __restrict residual,
+                              const Byte* __restrict unrest, int count, int stride, Byte* __restrict traits) {
+  const Byte k = 10, t = 20, e = 10;
+  for (int i = 0; i < count; ++i) {
+    const Byte reverses = flag(least(residual[i - 1], residual[i + 1]) < Byte(128 - k)) &
+                          flag(most(residual[i - 1], residual[i + 1]) > Byte(128 + k));
+    const auto rise = [&](const Byte* cells) { return excess(cells[i + 1], cells[i - stride]); };
+    const auto drop = [&](const Byte* cells) { return excess(cells[i - stride], cells[i + 1]); };
+    const Byte before = rise(expected) | drop(expected);
+    const Byte now = rise(expected) != 0 ? rise(seen) : drop(seen);
+    const Byte has_edge = flag(before > e);
+    const Byte shows = flag(now > before / 4) & flag(now / 4 < before);
+    traits[i] = (flag(stillness[i] == 0) & 1 << moving) | (flag(stillness[i] < kRecent) & 1 << recent) |
+                (reverses & 1 << reversal) | (flag(unrest[i] > t) & 1 << restless) | (has_edge & 1 << edge) |
+                (has_edge & shows & 1 << kept);
+  }
+}
+
+// Counts eight cells at a time, and so reads up to seven past the run.
+void count_traits(const Byte* traits, int count, Sighting& sighting) {
+  constexpr std::uint64_t kOnes = 0x0101010101010101;
+  for (int done = 0; done < count; done += 8) {
+    std::uint64_t word = 0;
+    std::memcpy(&word, traits + done, sizeof word);
+    word <<= 8 * std::max(done + 8 - count, 0);
+    const auto total = [word](Trait trait) {
+      return static_cast<int>((word >> trait & kOnes) * kOnes >> 56);
+    };
+    sighting.moving += total(moving);
+    sighting.recent += total(recent);
+    sighting.reversals += total(reversal);
+    sighting.restless += total(restless);
+    sighting.edges += total(edge);
+    sighting.kept += total(kept);
+  }
+}
+
+}  // namespace
+
+bool Sighting::leafy() const { return reversals > 7 * rect.height(); }
+bool Sighting::on_restless_ground() const { return ratio(restless, area) > 0.5F; }
+bool Sighting::see_through() const { return edges >= 30 && ratio(kept, edges) > 0.9F; }
+
+void Parts::reset(const Grid& grid, const BlobFinder& finder) {
+  traits_.reset(grid);
+  parts_.reserve(kMax + 1);
+  sightings_.reserve(finder.blobs().capacity());
+  part_of_blob_.reserve(finder.blobs().capacity());
+}
+
+void Parts::collect(const Evidence& evidence) {
+  const BlobFinder& finder = evidence.finder;
+  sightings_.clear();
+  for (const Blob& blob : finder.blobs()) sightings_.push_back({blob});
+  const Grid& grid = evidence.grid;
+  if (!finder.runs().empty()) {
+    const int first = grid.index(0, finder.runs().front().y);
+    const auto from = [first](const Bytes& plane) { return plane.data() + first; };
+    find_traits(from(evidence.luma), from(evidence.background.expected().luma()),
+                from(evidence.foreground.stillness()), from(evidence.foreground.residual()),
+                from(evidence.background.unrest()), grid.index(0, finder.runs().back().y + 1) - first,
+                grid.stride, &traits_[first]);
+  }
+  for (const Run& run : finder.runs())
+    count_traits(&traits_[grid.index(run.left, run.y)], run.length(), sightings_[run.blob]);
+  parts_.clear();
+  for (int blob = 0; blob < static_cast<int>(sightings_.size()); ++blob) {
+    if (sightings_[blob].area >= 4) insert_by_area(parts_, Part{sightings_[blob], blob}, kMax);
+  }
+  part_of_blob_.assign(sightings_.size(), -1);
+  for (std::size_t part = 0; part < parts_.size(); ++part)
+    part_of_blob_[parts_[part].blob] = static_cast<std::int8_t>(part);
+}
+
+Sighting Parts::of(int person) const {
+  Sighting all;
+  for (const Part& part : parts_) {
+    if (part.owned_by(person)) all.add(part);
+  }
+  return all;
+}
+
+}  // namespace harec
