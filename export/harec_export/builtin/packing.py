@@ -13,7 +13,6 @@ from harec_export.builtin.network import Network
 
 # Embeddings and labels of rendered windows, which stand in for the training set when actions are added.
 EXAMPLES_PATH = Path(__file__).with_name("examples.npz")
-EXAMPLES_A_LABEL = 330
 
 
 def pack(exported: Path, path: Path) -> None:

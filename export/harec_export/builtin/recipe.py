@@ -1,0 +1,29 @@
+"""The built-in model's features, training size and event thresholds."""
+
+from harec_edge.settings import Block, FeatureSettings, Statistic
+
+
+def _stretches(
+    descriptor: str, window_s: float, parts: int, *, normalise: bool = False, statistic: Statistic = "mean"
+) -> list[Block]:
+    return [Block(descriptor, statistic, window_s, part, parts, normalise) for part in range(parts)]
+
+
+# The short windows tell a gait or a fall; the long ones tell rising from a stoop from getting up.
+SETTINGS = FeatureSettings(
+    (
+        *_stretches("coarse-flow", 1.2, 3, normalise=True),
+        *_stretches("coarse-flow", 4, 4, normalise=True),
+        *_stretches("coarse-flow", 1.2, 1, normalise=True, statistic="deviation"),
+        *_stretches("coarse-change", 1.2, 3, normalise=True),
+        *_stretches("coarse-change", 4, 4, normalise=True),
+        *_stretches("coarse-edges", 0.4, 1, normalise=True),
+        *_stretches("coarse-edges", 4, 2, normalise=True),
+        *_stretches("activity", 1.6, 8),
+        *_stretches("activity", 4, 5),
+        *_stretches("trajectory", 1.6, 8),
+        *_stretches("trajectory", 4, 5),
+    )
+)
+CLIPS = 16_000
+THRESHOLDS = {"fall": 0.6}
