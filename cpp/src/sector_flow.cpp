@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <utility>
+#include <optional>
 
 #include "harec/patch.hpp"
 #include "harec/simd.hpp"
@@ -105,21 +105,27 @@ class SectorFlow final : public Descriptor {
 
   void describe(const Look& look, float* out) override {
     std::fill_n(out, size(), 0.0F);
-    newest_ = 1 - newest_;
-    cut_patch(look.frame, look.box, kSide, kSide, patches_[newest_].data());
-    standardise(patches_[newest_].data());
-    const bool has_previous = std::exchange(has_looked_, true) && look.elapsed > 0;
-    if (!has_previous) return;
-    solve();
-    sum_sectors(out);
-    scale_to_unit_length(out, size(), kNegligibleFlow);
+    if (previous_box_ && look.elapsed > 0) {
+      // The same box from both frames, so that a tracker's jitter is not taken for movement.
+      cut_standardised(look.frame, *previous_box_, after_);
+      solve();
+      sum_sectors(out);
+      scale_to_unit_length(out, size(), kNegligibleFlow);
+    }
+    cut_standardised(look.frame, look.box, before_);
+    previous_box_ = look.box;
   }
 
  private:
+  static void cut_standardised(const ImageView& frame, const Box& box, Patch& patch) {
+    cut_patch(frame, box, kSide, kSide, patch.data());
+    standardise(patch.data());
+  }
+
   // Leaves the flow in u_[0] and v_[0].
   void solve() {
     static_assert(kIterations % 2 == 0);
-    differentiate(patches_[1 - newest_].data(), patches_[newest_].data(), dx_.data(), dy_.data(), dt_.data());
+    differentiate(before_.data(), after_.data(), dx_.data(), dy_.data(), dt_.data());
     u_[0].fill(0);
     v_[0].fill(0);
     for (int i = 0; i < kIterations; ++i) {
@@ -140,9 +146,9 @@ class SectorFlow final : public Descriptor {
     }
   }
 
-  std::array<Patch, 2> patches_{};
-  int newest_ = 0;
-  bool has_looked_ = false;
+  std::optional<Box> previous_box_;
+  Patch before_{};
+  Patch after_{};
   Patch dx_{};
   Patch dy_{};
   Patch dt_{};
