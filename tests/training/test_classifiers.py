@@ -15,14 +15,14 @@ from harec_export.classifiers import (
     PairwiseSVM,
     fit_classifier,
 )
-from harec_export.classifiers.boosting import likelihood_gradient
+from harec_export.classifiers.boosting import Pool, boost, log_likelihood
 from harec_export.classifiers.svm import inner_folds
 
 ESTIMATORS = {
     "svm": lambda: PairwiseSVM(C=(10.0,), gamma=(0.3, 1.0)),
     "lda": LinearDiscriminant,
-    "mil": lambda: MultipleInstanceBoost(rounds=40),
-    "mil-cascade": lambda: MultipleInstanceBoost(rounds=40, cascade=True),
+    "mil": lambda: MultipleInstanceBoost(4, 8),
+    "mil-cascade": lambda: MultipleInstanceBoost(4, 8, cascade=True),
 }
 
 
@@ -81,40 +81,42 @@ def test_inner_folds_keep_people_apart():
         assert not set(people[train]) & set(people[test])
 
 
-def test_boosting_follows_the_gradient_of_the_noisy_or_likelihood():
-    bags = np.array([0, 0, 0, 1, 1, 2])
-    classes = np.array([2, 0, 1])
-    scores = np.random.default_rng(0).normal(size=(6, 3))
-
-    def likelihood(scores):
-        miss = np.stack([np.prod(1 - 1 / (1 + np.exp(-scores[bags == bag])), axis=0) for bag in range(3)])
-        return np.log(np.where(np.eye(3)[classes], 1 - miss, miss)).sum()
-
-    steps = 1e-6 * np.eye(18).reshape(18, 6, 3)
-    slopes = [(likelihood(scores + step) - likelihood(scores - step)) / 2e-6 for step in steps]
-    gradient = likelihood_gradient(scores, bags, classes[bags, None] == np.arange(3))
-    np.testing.assert_allclose(gradient.ravel(), slopes, atol=1e-6)
+def test_the_likelihood_is_the_noisy_or():
+    bags, classes = np.array([0, 0, 0, 1, 1, 2]), np.array([2, 0, 1])
+    scores = 3 * np.random.default_rng(0).normal(size=(6, 4, 3))
+    miss = np.stack([np.prod(1 - 1 / (1 + np.exp(-scores[bags == bag])), axis=0) for bag in range(3)])
+    expected = np.log(np.where(np.eye(3)[classes, None], 1 - miss, miss)).sum(axis=(0, 2))
+    np.testing.assert_allclose(log_likelihood(scores, np.array([0, 3, 5]), classes), expected)
 
 
-@pytest.mark.parametrize("queries", [0, 4])
-def test_boosting_finds_the_few_instances_that_show_a_bags_label(queries):
+def test_boosting_prefers_one_instance_of_every_bag_to_every_instance_of_some():
+    bags = np.repeat(np.arange(4), 5)
+    codes = bags % 2
+    says_own = np.stack([bags < 2, np.arange(20) % 5 == 0, bags < 0], axis=1)
+    votes = np.where(says_own[:, :, None] & (codes[:, None, None] == np.arange(2)), 4.0, -4.0)
+    assert boost(votes, np.zeros((20, 2)), bags, codes, rounds=1).tolist() == [1]
+
+
+def test_querying_trains_on_a_few_instances_a_bag_and_finds_those_that_show_its_label():
     rng = np.random.default_rng(0)
     bags = np.repeat(np.arange(45), 30)
     y = bags % 3
     shows_label = np.arange(len(bags)) % 30 < 4
     X = rng.normal(size=(len(bags), 6))
-    X[shows_label, y[shows_label]] += 5
-    fitted = MultipleInstanceBoost(rounds=120, queries=queries).fit(X, y, bags=bags)
-    assert fitted.predict(5 * np.eye(6)[:3]).tolist() == [0, 1, 2]
-    assert fitted.predict_proba(5 * np.eye(6)[:3]).max(axis=1).min() > 0.9
-    assert fitted.predict_proba(np.zeros((1, 6))).max() < 0.7
+    X[shows_label, y[shows_label]] += 6
+    queried, full = (MultipleInstanceBoost(queries=queries).fit(X, y, bags=bags) for queries in (4, 0))
+    assert queried.instances_ <= 6 * 45 < full.instances_ == len(X)
+    assert queried.score(X[shows_label], y[shows_label]) > 0.95
+    sureness = [fitted.predict_proba(6 * np.eye(6)[:3]).diagonal().min() for fitted in (queried, full)]
+    assert sureness[0] > sureness[1]
 
 
-def test_querying_applies_far_fewer_stumps():
-    X, y, bags, _ = blobs(3)
-    X, y, bags = (np.repeat(array, 10, axis=0) for array in (X, y, bags))
-    queried, full = (MultipleInstanceBoost(rounds=40, queries=q).fit(X, y, bags=bags) for q in (3, 0))
-    assert queried.evaluations_ < full.evaluations_ / 4
+def test_the_cascades_threshold_misses_no_training_bag():
+    X, y, bags, _ = blobs(3, noise=2)
+    fitted = MultipleInstanceBoost(cascade=True).fit(X, y, bags=bags)
+    scores = fitted.step_ * Pool(*fitted.stages_[0]).votes(fitted.scaler_.transform(X)).sum(axis=1)
+    best = np.array([scores[bags == bag, bag // 6].max() for bag in range(18)]).reshape(3, 6)
+    np.testing.assert_allclose(fitted.pass_marks_, best.min(axis=1), atol=1e-4)
 
 
 @pytest.mark.parametrize("name", CLASSIFIERS)

@@ -1,85 +1,72 @@
-"""Multiple-instance boosting of decision stumps under the noisy-OR model, for all classes at once."""
+"""Multiple-instance boosting under the noisy-OR model, for all classes at once."""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
+from scipy.special import softmax
 
-_LEARNING_RATE = 0.3
-_RIDGE = 2.0
+from harec_export.classifiers.gaussians import class_moments, discriminant
 
-
-class Stumps(NamedTuple):
-    """A strong classifier: each stump whose feature is above its threshold adds its votes to the bias."""
-
-    features: NDArray[np.intp]
-    thresholds: NDArray[np.float32]
-    votes: NDArray[np.float64]  # [stump, class]
-    bias: NDArray[np.float64]
-
-    def scores(self, X: NDArray[np.float32]) -> NDArray[np.float64]:
-        return np.asarray((X[:, self.features] > self.thresholds) @ self.votes + self.bias)
+# A discriminant is too sure of its own training data, and its votes would all be -1 or 1.
+_TEMPERATURE = 2
 
 
-def likelihood_gradient(
-    scores: NDArray[Any], bags: NDArray[np.intp], positive: NDArray[np.bool_]
-) -> NDArray[Any]:
-    """The derivative of the bags' log-likelihood by each instance's score for each class.
+class Pool(NamedTuple):
+    """Weak classifiers. Each is a linear discriminant that reads only some of the features."""
 
-    An instance's probability is the sigmoid p of its score and a bag's is 1 - prod(1 - p).
-    `positive[instance, class]` marks the one class of the instance's bag.
+    weights: NDArray[Any]  # [feature, classifier, class]
+    intercepts: NDArray[Any]  # [classifier, class]
+
+    def votes(self, X: NDArray[Any]) -> NDArray[Any]:
+        """[instance, classifier, class], from -1 (surely not that class) to 1 (surely)."""
+        scores = np.tensordot(X, self.weights, axes=1) + self.intercepts
+        return np.asarray(2 * softmax(scores, axis=2) - 1)
+
+    def take(self, chosen: NDArray[np.intp]) -> "Pool":
+        return Pool(self.weights[:, chosen], self.intercepts[chosen])
+
+
+def fit_pool(X: NDArray[np.float32], codes: NDArray[np.intp], subsets: NDArray[np.intp]) -> Pool:
+    """A weak classifier for each row of `subsets`, which lists the features that it reads."""
+    means, covariance = class_moments(X, codes)
+    weights = np.zeros((X.shape[1], len(subsets), len(means)), np.float32)
+    intercepts = np.zeros(weights.shape[1:], np.float32)
+    for index, subset in enumerate(subsets):
+        weights[subset, index], intercepts[index] = discriminant(
+            means[:, subset], covariance[np.ix_(subset, subset)]
+        )
+    return Pool(weights / _TEMPERATURE, intercepts / _TEMPERATURE)
+
+
+def log_likelihood(scores: NDArray[Any], starts: NDArray[np.intp], classes: NDArray[np.intp]) -> NDArray[Any]:
+    """The bags' log-likelihood under each candidate of `scores[instance, candidate, class]`.
+
+    Bags are runs of instances that begin at `starts`. An instance's probability is the sigmoid p of its
+    score and a bag's is 1 - prod(1 - p). A bag is positive for its class and negative for every other.
     """
-    probabilities = expit(scores)
-    log_miss = np.bincount(bags, np.logaddexp(0, scores[positive]))
-    odds_of_miss = 1 / np.expm1(np.clip(log_miss, 1e-12, 50))
-    gradient = -probabilities
-    gradient[positive] *= -odds_of_miss[bags]
-    return np.asarray(gradient)
+    terms = -np.add.reduceat(np.log1p(np.exp(scores)), starts)
+    own = np.arange(len(starts)), slice(None), classes
+    terms[own] = np.log(-np.expm1(terms[own]))
+    return np.asarray(terms.sum(axis=(0, 2), dtype=np.float64))
 
 
 def boost(
-    X: NDArray[np.float32],
+    votes: NDArray[np.float32],
+    scores: NDArray[Any],
     bags: NDArray[np.intp],
-    positive: NDArray[np.bool_],
-    start: NDArray[Any],
-    gate: NDArray[Any],
-    *,
+    codes: NDArray[np.intp],
     rounds: int,
-    candidates: int,
-    rng: np.random.Generator,
-) -> Stumps:
-    """Fit stumps so that `start + gate * stumps.scores(X)` raises the bags' likelihood.
+) -> NDArray[np.intp]:
+    """Each round adds to `scores` the unused weak classifier whose votes give the highest likelihood.
 
-    Each round draws `candidates` stumps and adds the one whose Newton step raises it most.
+    `bags` is sorted. Returns the numbers of the chosen classifiers.
     """
-    count, classes = positive.shape
-    columns = np.ascontiguousarray(X.T)
-    scores = start.astype(np.float32)
-    stumps = Stumps(
-        np.zeros(rounds, np.intp),
-        np.zeros(rounds, np.float32),
-        np.zeros((rounds, classes)),
-        np.zeros(classes),
-    )
-    for index in range(rounds):
-        gradient = likelihood_gradient(scores, bags, positive)
-        # For one instance a bag this is the logistic loss's curvature, p (1 - p).
-        curvature = np.abs(gradient) * np.maximum(1 - np.abs(gradient), 0.05)
-        derivatives = np.hstack([gradient * gate, curvature * gate], dtype=np.float32)
-
-        features = rng.integers(len(columns), size=candidates)
-        # Midway between two instances' values, so that thresholds also fall in the gaps between classes.
-        thresholds = columns[features, rng.integers(count, size=(2, candidates))].mean(axis=0)
-        is_above = columns[features] > thresholds[:, None]
-        above = is_above.astype(np.float32) @ derivatives
-        sides = np.stack([derivatives.sum(axis=0) - above, above])
-        steps = sides[..., :classes] / (sides[..., classes:] + _RIDGE)
-        best = (steps * sides[..., :classes]).sum(axis=(0, 2)).argmax()
-
-        low, high = _LEARNING_RATE * steps[:, best]
-        scores += gate * np.where(is_above[best, :, None], high, low)
-        stumps.features[index], stumps.thresholds[index] = features[best], thresholds[best]
-        stumps.votes[index] = high - low
-        stumps.bias[:] += low
-    return stumps
+    starts = np.unique(bags, return_index=True)[1]
+    chosen: list[int] = []
+    for _ in range(rounds):
+        likelihoods = log_likelihood(scores[:, None] + votes, starts, codes[starts])
+        likelihoods[chosen] = -np.inf
+        chosen.append(int(likelihoods.argmax()))
+        scores = scores + votes[:, chosen[-1]]
+    return np.array(chosen)

@@ -5,28 +5,22 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
-from sklearn.covariance import ledoit_wolf
 
 from harec_export.classifiers.base import WindowClassifier
+from harec_export.classifiers.gaussians import class_moments, discriminant
 from harec_export.classifiers.onnx_graph import Graph
 from harec_export.classifiers.scaling import TailScaler
 
-# Keeps the covariance invertible when classes have a single window or never vary.
-_RIDGE = 1e-2
-
 
 class LinearDiscriminant(WindowClassifier):
-    """Gaussian classes with equal priors and one Ledoit-Wolf covariance."""
+    """Gaussian classes with equal priors and one covariance, shrunk towards the identity."""
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         features, codes = self._begin_fit(X, y)
         self.scaler_ = TailScaler().fit(features)
-        scaled = self.scaler_.transform(features)
-        means = np.stack([scaled[codes == code].mean(axis=0) for code in range(len(self.classes_))])
-        scaled -= means[codes]
-        covariance = ledoit_wolf(scaled, assume_centered=True)[0] + _RIDGE * np.eye(scaled.shape[1])
-        self.weights_ = np.linalg.solve(covariance, means.T)
-        self.intercepts_ = -(means.T * self.weights_).sum(axis=0) / 2
+        self.weights_, self.intercepts_ = discriminant(
+            *class_moments(self.scaler_.transform(features), codes)
+        )
         return self
 
     def _probabilities(self, X: NDArray[np.float32]) -> NDArray[np.float64]:
