@@ -31,7 +31,12 @@ def open_container(
         # FFmpeg's messages quote the URL, password included, if the host program has turned them on.
         with av.logging.Capture():
             container = av.open(
-                location, "r", format, options | _DECODER_OPTIONS, metadata_errors="replace", timeout=timeout
+                location,
+                format=format,
+                container_options=options,  # Kept from the decoder, which has a video_size of its own.
+                options=_DECODER_OPTIONS,
+                metadata_errors="replace",
+                timeout=timeout,
             )
     except av.FFmpegError as error:
         reason = explain(error)

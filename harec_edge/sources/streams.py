@@ -26,6 +26,8 @@ _URL_OPTIONS = {
     "allowed_media_types": "video",
     "analyzeduration": "300000",
 }
+# The wait for a key frame, in time-outs: a camera that saves bandwidth sends one only now and then.
+_KEY_FRAME_TIMEOUTS = 10
 
 
 class StreamConnection:
@@ -39,6 +41,7 @@ class StreamConnection:
         self._timeout_s = timeout_s
         self._timed = container.format.name not in UNTIMED_FORMATS
         self._packets = self._demux()
+        self._decoded_at = time.monotonic()
 
     def read(self) -> list[tuple[av.VideoFrame, float | None]]:
         with av.logging.Capture():  # As in open_container.
@@ -46,7 +49,11 @@ class StreamConnection:
         try:
             frames = self._stream.decode(packet)
         except av.FFmpegError:
-            return []  # The next key frame repairs the picture.
+            frames = []  # The next key frame repairs the picture.
+        if frames:
+            self._decoded_at = time.monotonic()
+        elif time.monotonic() > self._decoded_at + _KEY_FRAME_TIMEOUTS * self._timeout_s:
+            raise SourceError(f"lost {self.name}: it sends no frame that can be decoded")
         return [(frame, frame.time if self._timed else time.monotonic()) for frame in frames]
 
     def close(self) -> None:

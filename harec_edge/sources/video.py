@@ -3,12 +3,14 @@
 import logging
 import math
 import os
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
 import av
 from av.container import InputContainer
+from av.stream import Stream
 from av.video.stream import VideoStream
 
 from harec_edge.errors import SourceError
@@ -18,7 +20,7 @@ from harec_edge.sources.source import NO_TIMES, Feed
 
 _log = logging.getLogger(__name__)
 
-# Elsewhere a seek is a guess, and can land after its target.
+# Elsewhere the duration is a guess, and so is a seek, which can land after its target.
 _INDEXED_FORMATS = ("mov,", "matroska,")
 _WORTH_SEEKING_S = 2.0
 _WORTH_THREADS_PIXELS = 1280 * 720
@@ -39,6 +41,7 @@ class VideoFile(Feed):
         self._retimed = fps is not None or self._untimed
         self._timeline = Timeline(self.fps)
         self._damaged_at: float | None = None
+        self._ends: Counter[Stream] = Counter()
 
     def pictures(self, start_s: float = 0.0) -> Iterator[Picture]:
         """Decodes from `start_s` to the end."""
@@ -74,9 +77,15 @@ class VideoFile(Feed):
 
     def _decode(self) -> Iterator[av.VideoFrame]:
         try:
-            for packet in self._container.demux(self._stream):
+            # Sound too: a whole file's duration is that of its longest track.
+            for packet in self._container.demux():
+                stream = packet.stream
+                if (ticks := packet.dts if packet.pts is None else packet.pts) is not None:
+                    self._ends[stream] = max(self._ends[stream], ticks + (packet.duration or 0))
+                if stream is not self._stream:
+                    continue
                 try:
-                    yield from packet.decode()
+                    yield from self._stream.decode(packet)
                 except av.FFmpegError:
                     self._note_damage()
         except av.FFmpegError:
@@ -96,19 +105,14 @@ class VideoFile(Feed):
             self._damaged_at = max(self._timeline.latest, 0.0)
 
     def _declared_duration(self) -> float:
-        stream = self._stream
-        # FFmpeg shortens a truncated AVI's duration to fit, but keeps the header's frame count.
-        ticks = stream.frames if self._container.format.name == "avi" else stream.duration
-        if ticks and stream.time_base:
-            return float(ticks * stream.time_base)
-        # The container's duration may be that of a longer sound track.
-        return (self._container.duration or 0) / av.time_base if len(self._container.streams) == 1 else 0.0
+        kind = self._container.format.name
+        if kind == "avi":  # FFmpeg shortens a truncated AVI's duration to fit, but keeps its frame count.
+            return float(self._stream.frames * (self._stream.time_base or 0))
+        return (self._container.duration or 0) / av.time_base if kind.startswith(_INDEXED_FORMATS) else 0.0
 
     def _report_damage(self, last: Picture) -> None:
-        frame = last.frame
-        end = last.timestamp + float((frame.duration or 0) * (frame.time_base or 0))
-        slack = max(0.25, 3 / self.fps)
-        self.cut_short |= not self._retimed and end + slack < self._declared_duration()
+        end = max((ticks * (stream.time_base or 0) for stream, ticks in self._ends.items()), default=0)
+        self.cut_short |= end + max(0.25, 3 / self.fps) < self._declared_duration()
         if self.cut_short:
             _log.warning("%s is damaged or cut short: reading stopped at %.2f s", self.name, last.timestamp)
         elif self._damaged_at is not None:

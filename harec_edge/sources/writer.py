@@ -44,11 +44,9 @@ class VideoWriter:
         with ExitStack() as stack:
             partial = stack.enter_context(atomic_path(self.path))
             partial.touch()  # An unwritable folder fails now, not after the work.
-            self._container = stack.enter_context(
-                av.open(
-                    f"file:{partial}", "w", _FORMATS[self.path.suffix.lower()], {"movflags": "+faststart"}
-                )
-            )
+            kind = _FORMATS[self.path.suffix.lower()]
+            options = {} if kind == "matroska" else {"movflags": "+faststart"}
+            self._container = stack.enter_context(av.open(f"file:{partial}", "w", kind, options))
             self._stream = self._container.add_stream("libx264", self._rate, self._options)
             self._cleanup = stack.pop_all()
         return self

@@ -49,7 +49,7 @@ def _resized(pixels: Pixels, size: tuple[int, int]) -> Image.Image:
     return Image.fromarray(pixels).resize(size, Image.Resampling.BILINEAR).convert("RGB")
 
 
-def _close_up(grey: Pixels, box: Box, panel: tuple[int, int]) -> Image.Image:
+def _close_up(grey: Pixels, box: tuple[float, float, float, float], panel: tuple[int, int]) -> Image.Image:
     x, y, width, height = box
     scale = 0.9 * min(panel[0] / max(width, 1), panel[1] / max(height, 1))
     size = max(round(width * scale), 1), max(round(height * scale), 1)
@@ -75,8 +75,8 @@ def _radial_bins(silhouette: Image.Image) -> Image.Image:
 
 def _flow(previous: Pixels, grey: Pixels, box: Box, panel: tuple[int, int]) -> Image.Image:
     """The motion grid's own flow, as lines from dots on the dimmed person."""
-    u, v = _core.patch_flow(previous, grey, box)
-    picture = _close_up(grey, box, panel).point(lambda level: level // 2).convert("RGB")
+    u, v, region = _core.patch_flow(previous, grey, box)
+    picture = _close_up(grey, region, panel).point(lambda level: level // 2).convert("RGB")
     draw = ImageDraw.Draw(picture)
     x_scale, y_scale = picture.width / u.shape[1], picture.height / u.shape[0]
     step = max(u.shape[1] // _ARROWS_ACROSS, 1)

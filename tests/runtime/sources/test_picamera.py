@@ -1,0 +1,91 @@
+import sys
+import threading
+import time
+
+import av
+import numpy as np
+import pytest
+
+from fakes import picamera2
+from fakes.picamera2 import Picamera2
+from harec_edge.errors import SourceError
+from harec_edge.sources import open_source
+from processes import wait_for
+
+
+@pytest.fixture(autouse=True)
+def camera(monkeypatch):
+    monkeypatch.setitem(sys.modules, "picamera2", picamera2)
+    yield
+    for thread in threading.enumerate():
+        if thread.name == "harec-source":
+            thread.join(30)
+    assert Picamera2.opened == 0
+
+
+@pytest.mark.parametrize("size", [(640, 480), (704, 576), (323, 243)])
+def test_row_padding_never_reaches_the_frame(monkeypatch, size):
+    orange = av.VideoFrame.from_ndarray(np.full((48, 64, 3), (20, 100, 200), np.uint8), "bgr24")
+    lay_out = picamera2.make_array
+    monkeypatch.setattr(picamera2, "make_array", lambda _, *layout: lay_out(orange, *layout))
+    with open_source("picamera", size=size) as source:
+        picture = next(source.pictures())
+    grey, bgr = picture.pixels(colour=False), picture.pixels(colour=True)
+    assert grey.shape == (size[1] // 2 * 2, size[0] // 2 * 2)
+    assert np.ptp(grey) <= 1
+    assert np.abs(bgr.astype(int) - (20, 100, 200)).max() <= 4
+
+
+def test_a_slow_consumer_skips_frames_and_gets_the_sensors_times():
+    with open_source("picamera", fps=0.5, size=(64, 48)) as source:
+        assert source.live
+        times = [next(source)[1]]
+        while len(times) < 3 or np.diff(times).max() < 3:
+            assert len(times) < 200
+            time.sleep(0.05)
+            times.append(next(source)[1])
+    assert all(timestamp % 2 == pytest.approx(0) for timestamp in times)
+
+
+def test_a_camera_that_stalls_is_reopened_and_time_runs_on(monkeypatch, caplog):
+    with open_source("picamera", size=(64, 48), timeout_s=0.1) as source:
+        _, before = next(source)
+        monkeypatch.setattr(Picamera2, "connected", False)
+        wait_for(lambda: "lost picamera:0: timed out; reconnecting" in caplog.text)
+        time.sleep(0.4)
+        monkeypatch.setattr(Picamera2, "connected", True)
+        next(source)
+        assert "picamera:0 is back" in caplog.text, "a frame from before the stall was delivered"
+        assert next(source)[1] > before + 0.4
+
+
+def test_without_reconnection_a_stall_is_an_error(monkeypatch):
+    with open_source("picamera", size=(64, 48), timeout_s=0.05, reconnect=False) as source:
+        monkeypatch.setattr(Picamera2, "connected", False)
+        with pytest.raises(SourceError, match="timed out"):
+            list(source)
+
+
+def test_another_thread_can_stop_a_consumer_that_waits(monkeypatch):
+    with open_source("picamera", size=(64, 48), timeout_s=0.05) as source:
+        monkeypatch.setattr(Picamera2, "connected", False)
+        threading.Timer(0.2, source.stop).start()
+        assert len(list(source)) <= 2
+
+
+def test_a_dropped_source_releases_the_camera():
+    next(open_source("picamera", size=(64, 48)))
+    wait_for(lambda: Picamera2.opened == 0)
+
+
+def test_an_absent_or_busy_camera_is_named():
+    with pytest.raises(SourceError, match="picamera:1: found 1 cameras"):
+        open_source("picamera:1")
+    with Picamera2(), pytest.raises(SourceError, match="picamera:0, which may be in use"):
+        open_source("picamera")
+
+
+def test_a_missing_library_says_how_to_get_it(monkeypatch):
+    monkeypatch.setitem(sys.modules, "picamera2", None)
+    with pytest.raises(SourceError, match="--system-site-packages"):
+        open_source("picamera")
