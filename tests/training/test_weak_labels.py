@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+from harec_export.classifiers import CLASSIFIERS, fit_classifier
+from harec_export.classifiers.weak_labels import resolve_weak_labels
+
+ACTIONS = ["walk", "fall", "sit", "wave"]
+CENTRES = dict(zip(ACTIONS, np.random.default_rng(0).normal(size=(4, 24)), strict=True))
+WALK_THEN = {action: ["walk"] * 16 + [action] * 4 for action in ACTIONS}
+ONLY = {action: [action] * 12 for action in ACTIONS}
+
+
+def windows_of(shown, rng, noise=0.4):
+    rows = np.array([CENTRES[action] for action in shown])
+    return (rows + noise * rng.normal(size=rows.shape) + 0.2 * rng.normal(size=24)).astype(np.float32)
+
+
+def data_set(stories, people=6, noise=0.4):
+    """Windows, labels, ids and what each window really shows, when each person acts each label's story."""
+    rng = np.random.default_rng(1)
+    clips = [(label, person) for label in stories for person in range(people)]
+    X = np.concatenate([windows_of(stories[label], rng, noise) for label, _ in clips])
+    bags = np.repeat(np.arange(len(clips)), [len(stories[label]) for label, _ in clips])
+    labels, groups = (np.array(column)[bags] for column in zip(*clips, strict=True))
+    shown = np.concatenate([stories[label] for label, _ in clips])
+    return X, labels, {"bags": bags, "groups": groups, "seed": 0}, shown
+
+
+@pytest.mark.parametrize("classifier", CLASSIFIERS)
+@pytest.mark.parametrize(
+    ("stories", "walking"),
+    [
+        ({"fall": WALK_THEN["fall"], "walk": ONLY["walk"]}, "walk"),
+        ({"fall": WALK_THEN["fall"], "sit": WALK_THEN["sit"], "walk": ONLY["walk"]}, "walk"),
+        ({"fall": WALK_THEN["fall"], "sit": WALK_THEN["sit"], "wave": ONLY["wave"]}, "unknown"),
+        ({"fall": WALK_THEN["fall"], "unknown": ONLY["walk"]}, "unknown"),
+    ],
+)
+def test_a_fall_clip_that_is_mostly_walking_teaches_the_fall(classifier, stories, walking):
+    X, y, ids, _ = data_set(stories)
+    fitted = fit_classifier(classifier, X, y, **ids)
+    for action, expected in [("walk", walking), ("fall", "fall")]:
+        probabilities = fitted.predict_proba(windows_of(ONLY[action], np.random.default_rng(2)))
+        assert probabilities[:, fitted.classes_.tolist().index(expected)].mean() > 0.75
+
+
+@pytest.mark.parametrize("people", [1, 2, 3, 12])
+@pytest.mark.parametrize("noise", [0.4, 2.0])
+def test_clean_clips_are_left_as_they_are_even_when_hard_to_tell_apart(people, noise):
+    X, y, ids, _ = data_set(ONLY, people, noise)
+    rows, labels = resolve_weak_labels(X, y, **ids)
+    assert rows.tolist() == list(range(len(y)))
+    assert labels.tolist() == y.tolist()
+
+
+@pytest.mark.parametrize(("people", "one_actor"), [(3, False), (6, True), (300, False)])
+def test_only_the_filler_is_left_out_of_few_clips_or_many(people, one_actor):
+    X, y, ids, shown = data_set({"fall": WALK_THEN["fall"], "walk": ONLY["walk"]}, people)
+    ids["groups"] *= not one_actor
+    rows, labels = resolve_weak_labels(X, y, **ids)
+    assert (labels == shown[rows]).mean() > 0.95
+    assert np.isin(np.flatnonzero(shown == y), rows).mean() > 0.98
+
+
+def test_identical_windows_are_no_error():
+    _, y, ids, _ = data_set(ONLY)
+    assert len(resolve_weak_labels(np.zeros((len(y), 3), np.float32), y, **ids)[0]) == len(y)
