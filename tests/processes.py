@@ -5,6 +5,7 @@ import shutil
 import socket
 import subprocess
 import sys
+import threading
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -49,20 +50,25 @@ def _options(env, options):
     return pipes | {"env": environment, "text": True} | options
 
 
-def run(*command, env=None, **options):
-    """Runs a command to its end, and returns what it printed if it succeeded."""
+def run(*command, env=None, code=0, **options):
+    """Runs a command to its end, checks its exit code, and returns what it printed."""
     result = subprocess.run(list(map(str, command)), timeout=2 * PATIENCE_S, **_options(env, options))
-    assert result.returncode == 0, result.stderr + result.stdout
+    assert result.returncode == code, result.stderr + result.stdout
     return result
 
 
 @contextmanager
 def running(*command, env=None, **options):
     """A process that is killed when the block ends."""
+    # A shell makes its background jobs ignore Ctrl-C, and their children inherit that.
+    command = ["env", "--default-signal=INT", *command]
     with subprocess.Popen(list(map(str, command)), **_options(env, options)) as process:
+        watchdog = threading.Timer(2 * PATIENCE_S, process.kill)  # Frees a test that waits on its output.
+        watchdog.start()
         try:
             yield process
         finally:
+            watchdog.cancel()
             process.kill()
 
 

@@ -75,7 +75,7 @@ def bench(model: str, size: tuple[int, int], grey: bool, as_json: bool) -> None:
             "frames": f"{len(microseconds)} of {width}x{height} {'grey' if grey else 'BGR'}",
             "time a frame": f"mean {mean:.0f} us, median {median:.0f} us, 99th percentile {p99:.0f} us",
             "load at 30 fps": f"{mean * 30 / 1e6:.2%} of one core",
-            "resident memory": f"{memory_mb} MB; {figures['memory_with_decoder_mb']} MB with the video decoder",
+            "resident memory": f"{memory_mb} MB; {figures['memory_with_decoder_mb']} MB with the decoder",
         }
     )
 

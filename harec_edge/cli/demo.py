@@ -37,8 +37,9 @@ def demo(out: Path | None) -> None:
         raise click.Abort
     frame_s = totals.predict_s / totals.frames
     click.echo(
-        f"\n{totals.frames} frames, {totals.last_timestamp:.1f} s of video. Recognition took "
-        f"{frame_s * 1e6:.0f} microseconds a frame: {frame_s * source.fps:.2%} of one core at {source.fps:g} fps."
+        f"\n{totals.frames} frames, {totals.last_timestamp:.1f} s of video. "
+        f"Recognition took {frame_s * 1e6:.0f} microseconds a frame: "
+        f"{frame_s * source.fps:.2%} of one core at {source.fps:g} fps."
     )
     if out:
         click.echo(f"Wrote the annotated video to {out}.")

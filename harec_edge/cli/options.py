@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+import math
 import re
 from typing import Any
 
@@ -39,11 +40,25 @@ class Threshold(click.ParamType):
         return match[1], float(match[2])
 
 
-POSITIVE = click.FloatRange(min=0, min_open=True)
+class Positive(click.ParamType):
+    """Unlike click's FloatRange, it refuses NaN and infinity."""
+
+    name = "number"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        number: float = click.FLOAT.convert(value, param, ctx)
+        if not 0 < number < math.inf:
+            self.fail(f"expected a positive number, got {value}", param, ctx)
+        return number
+
+
+POSITIVE = Positive()
 SIZE = Numbers("WIDTHxHEIGHT", r"([1-9]\d{1,3})[xX]([1-9]\d{1,3})")
 BOX = Numbers("X,Y,WIDTH,HEIGHT", r"(\d+),(\d+),(\d+),(\d+)")
 
-model_option = click.option("-m", "--model", default="builtin", show_default=True, help="An ONNX model.")
+model_option = click.option(
+    "-m", "--model", default="builtin", metavar="MODEL", show_default=True, help="An ONNX model."
+)
 fps_option = click.option(
     "--fps",
     type=POSITIVE,

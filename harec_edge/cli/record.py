@@ -84,6 +84,7 @@ def record(
     session = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}"
     with open_source(source, fps=fps, size=size, reconnect=False) as frames:
         on_stop_signal(frames.stop)
+        data.mkdir(parents=True, exist_ok=True)  # A wrong path fails before anyone starts acting.
         pictures = frames.pictures()
         for take in range(1, takes + 1):
             first = _count_down(pictures, countdown if frames.live else 0)

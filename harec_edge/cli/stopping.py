@@ -8,7 +8,7 @@ _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if
 
 
 def on_stop_signal(stop: Callable[[], None] = sys.exit) -> None:
-    """Calls `stop` at the first signal; a second one kills. A signal that is ignored, as by nohup, stays so."""
+    """Calls `stop` at the first signal; a second one kills. One that nohup ignores stays ignored."""
 
     def handle(number: int, _frame: object) -> None:
         signal.signal(number, signal.SIG_DFL)

@@ -11,7 +11,7 @@ from harec_edge.view.overlay import CAPTION_COLOUR, annotate, write
 _PANEL_SIDE = 480
 _BIN_COUNT = 12
 _ARROWS_ACROSS = 12
-_ARROW_GAIN = 4.0
+_ARROW_GAIN = 2.5
 _SLOWEST_ARROW = 0.1  # In patch pixels.
 _ARROW_COLOUR = (66, 228, 240)
 

@@ -20,22 +20,20 @@ def load_font(path: str, size: int) -> ImageFont.FreeTypeFont:
 
 
 def _lacking(path: str, text: str) -> set[str]:
-    font = load_font(path, 16)
-
-    def glyph(character: str) -> bytes:
-        return bytes(font.getmask(character))
-
-    return {c for c in text if not c.isascii() and not c.isspace() and glyph(c) == glyph(_NO_SUCH_CHARACTER)}
+    # The basic layout, because the full one adds a dotted circle to a lone accent.
+    font = ImageFont.truetype(path, 16, layout_engine=ImageFont.Layout.BASIC)
+    missing_glyph = bytes(font.getmask(_NO_SUCH_CHARACTER))
+    return {c for c in text if not c.isascii() and bytes(font.getmask(c)) == missing_glyph}
 
 
 def _system_font(text: str) -> str | None:
-    if not shutil.which("fc-match"):
+    if not shutil.which("fc-list"):
         return None
-    pattern = ":charset=" + " ".join(f"{ord(character):x}" for character in sorted(set(text)))
-    match = subprocess.run(
-        ["fc-match", "--format=%{file}", pattern], capture_output=True, text=True, check=False
-    )
-    return match.stdout or None
+    # Colour emoji fonts come in one size only.
+    pattern = ":outline=true:color=false:charset=" + " ".join(f"{ord(c):x}" for c in sorted(set(text)))
+    listing = subprocess.run(["fc-list", "--format=%{file}\\n", pattern], capture_output=True, text=True)
+    # A family's plain face has its shortest name.
+    return min(sorted(listing.stdout.splitlines()), key=len, default=None)
 
 
 @lru_cache(maxsize=1024)
@@ -43,11 +41,10 @@ def choose_font(label: str) -> tuple[str, str]:
     """A font file for `label`, and the text to draw: code points stand in for glyphs that no font has."""
     # Noto Sans CJK has Western European, Greek, Cyrillic, Chinese, Japanese and Korean letters.
     bundled = str(FONT_PATH)
-    lacking = _lacking(bundled, label)
+    lacking = set() if label.isascii() else _lacking(bundled, label)
     if not lacking:
         return bundled, label
-    system = _system_font(label)
-    if system and not _lacking(system, label):
+    if system := _system_font(label):
         return system, label
     _log.warning("no font can draw the label %r: install one, such as Debian's fonts-noto-core", label)
     return bundled, "".join(f"[U+{ord(c):04X}]" if c in lacking else c for c in label)

@@ -27,7 +27,7 @@ CAPTION_COLOUR = (235, 235, 235)
 _SMALLEST_WIDTH = 160
 
 
-def person_colour(person: Person) -> Colour:
+def _colour_of(person: Person) -> Colour:
     return _PERSON_COLOURS[person.id % len(_PERSON_COLOURS)]
 
 
@@ -35,14 +35,16 @@ def annotate(frame: Pixels, prediction: Prediction) -> Pixels:
     """A copy of a BGR frame with its people marked, enlarged if no text would fit."""
     scale = -(-_SMALLEST_WIDTH // frame.shape[1])
     canvas = frame.repeat(scale, 0).repeat(scale, 1) if scale > 1 else frame.copy()
-    thickness = max(1, canvas.shape[0] // 240)
-    for person in reversed(prediction.people):
+    thickness = -(-canvas.shape[0] // 320)
+    for person in prediction.people:
         x, y, width, height = (value * scale for value in person.box)
-        colour = person_colour(person)
         inside = canvas[max(y, 0) : max(y + height, 0), max(x, 0) : max(x + width, 0)]
-        inside[:thickness] = inside[-thickness:] = inside[:, :thickness] = inside[:, -thickness:] = colour
+        for edge in (inside[:thickness], inside[-thickness:], inside[:, :thickness], inside[:, -thickness:]):
+            edge[:] = _colour_of(person)
+    # After every box, so that no line crosses a label; the most prominent person's lies on top.
+    for person in reversed(prediction.people):
         words = [f"#{person.id}"] + ([person.label, f"{person.confidence:.0%}"] if person.label else [])
-        write(canvas, words, colour, x, y)
+        write(canvas, words, _colour_of(person), person.box[0] * scale, person.box[1] * scale)
     if prediction.status != "ok":
         write(canvas, [prediction.status], CAPTION_COLOUR, 0, canvas.shape[0])
     return canvas

@@ -35,9 +35,8 @@ class Preview:
         self.events: deque[Event] = deque(maxlen=20)
         self._shown: tuple[Pixels, Prediction] | None = None
         self._arrival = threading.Condition()
-        logging.getLogger("waitress.queue").setLevel(
-            logging.ERROR
-        )  # Several open tabs are no cause for alarm.
+        # It warns whenever requests queue, as they do with several tabs open.
+        logging.getLogger("waitress.queue").setLevel(logging.ERROR)
         try:
             server = create_server(self._make_app(), host="127.0.0.1", port=port, asyncore_loop_timeout=30)
         except OSError as error:
