@@ -1,11 +1,15 @@
 """One answer from clips that several cameras filmed at once."""
 
-from collections.abc import Sequence
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from harec_edge.errors import DataError
-from harec_edge.multicamera import fuse_scores
+from harec_edge.fusion import Fusion, Sighting
+from harec_edge.results import Prediction
 from harec_export.dataset import Clip
 from harec_export.scoring import ClipResult, count_votes
 from harec_export.splits import column_values
@@ -24,14 +28,19 @@ def check_fusable(clips: Sequence[Clip], column: str) -> None:
 
 
 def fused_label(views: Sequence[ClipResult]) -> str | None:
-    """Fuses the views frame by frame, as `MultiCamera` does, and then votes. They start together."""
-    elapsed = [view.times - view.times[0] for view in views]
-    longest = max(elapsed, key=lambda times: times[-1])
-    # Each view's nearest frame, or -1 once it has ended.
-    frames = [np.interp(longest, own, np.arange(len(own)), right=-1).round().astype(int) for own in elapsed]
-    answers = []
-    for moment in np.transpose(frames).tolist():
-        current = [view.predictions[frame] for view, frame in zip(views, moment, strict=True) if frame >= 0]
-        if scores := [prediction.people[0].scores for prediction in current if prediction.label is not None]:
-            answers.append(max(fuse_scores(scores).items(), key=lambda item: item[1]))
-    return views[0].verdict(count_votes(answers))
+    """The verdict on a `MultiCamera`'s answers to clips that start together."""
+    return views[0].verdict(count_votes(fused_predictions(views)))
+
+
+def fused_predictions(views: Sequence[ClipResult]) -> Iterator[Prediction]:
+    """What a `MultiCamera` returns when it is handed, at each moment, the frames taken then."""
+    labels = sorted({label for view in views for label in view.info.labels})  # folds may differ in them
+    moments: defaultdict[float, dict[int, Sighting]] = defaultdict(dict)
+    for camera, view in enumerate(views):
+        probabilities = np.zeros((len(view.probabilities), len(labels)), np.float32)
+        probabilities[:, [labels.index(label) for label in view.info.labels]] = view.probabilities
+        for seen, rows in view.trace.replay(probabilities):
+            moments[round(seen.time - view.trace.times[0], 6)][camera] = seen, rows
+    fusion = Fusion(replace(views[0].info, labels=tuple(labels)))
+    for previous, time in itertools.pairwise([0.0, *sorted(moments)]):
+        yield fusion.update(moments[time], time, time - previous)

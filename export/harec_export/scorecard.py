@@ -97,7 +97,7 @@ class Scorecard:
         for result in self.results:
             wrong = (result.actions if action is None else result.actions & {action}) - {result.clip.label}
             count += sum(label in wrong for label in result.raised)
-            seconds += result.seconds if wrong else 0.0
+            seconds += result.trace.seconds if wrong else 0.0
         return count, count * 3600 / seconds if seconds else None
 
     @cached_property

@@ -17,10 +17,10 @@ from harec_export.trace import Trace
 Classify = Callable[[NDArray[np.float32]], NDArray[np.floating]]
 
 
-def count_votes(answers: Iterable[tuple[str | None, float]]) -> dict[str, float]:
+def count_votes(predictions: Iterable[Prediction]) -> dict[str, float]:
     """Each label's confidence, summed over the frames that gave it."""
     votes: defaultdict[str, float] = defaultdict(float)
-    for label, confidence in answers:
+    for label, confidence, *_ in predictions:
         if label is not None:
             votes[label] += confidence
     return dict(votes)
@@ -37,15 +37,15 @@ class ClipResult:
 
     clip: Clip
     info: ModelInfo
-    times: NDArray[np.float64]
+    trace: Trace  # without its features, which a cluster need not send back
+    probabilities: NDArray[np.float32]  # for each window, before smoothing
     predictions: Sequence[Prediction]
     events: Sequence[Event]
-    seconds: float
     split: str | None = None
 
     @cached_property
     def votes(self) -> dict[str, float]:
-        return count_votes((prediction.label, prediction.confidence) for prediction in self.predictions)
+        return count_votes(self.predictions)
 
     @property
     def actions(self) -> set[str]:
@@ -90,11 +90,11 @@ def score_clip(
     clip: Clip, trace: Trace, info: ModelInfo, classify: Classify, split: str | None = None
 ) -> ClipResult:
     """Gives the results of a fresh `Recognizer`, without decoding the clip again."""
-    probabilities = np.asarray(classify(trace.features) if len(trace.features) else [], np.float32)
+    probabilities = np.empty((len(trace.features), len(info.labels)), np.float32)
+    if len(probabilities):
+        probabilities[:] = classify(trace.features)
     interpreter = Interpreter(info)
-    predictions = [
-        interpreter.update(seen, None if seen.features is None else probabilities[rows])
-        for seen, rows in trace.replay()
-    ]
+    predictions = [interpreter.update(*sighting) for sighting in trace.replay(probabilities)]
     events = [*(event for prediction in predictions for event in prediction.events), *interpreter.finish()]
-    return ClipResult(clip, info, trace.times, predictions, events, trace.seconds, split)
+    light = trace._replace(features=np.empty((0, 0), np.float32))
+    return ClipResult(clip, info, light, probabilities, predictions, events, split)

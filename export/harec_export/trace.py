@@ -6,6 +6,7 @@ from typing import NamedTuple, Self, get_args
 import numpy as np
 from numpy.typing import NDArray
 
+from harec_edge.fusion import Sighting
 from harec_edge.results import Box, Status
 from harec_edge.stream import Observation
 
@@ -49,8 +50,8 @@ class Trace(NamedTuple):
         first_of_frame = np.searchsorted(self.people[:, 0], self.described[:, 0])
         return np.flatnonzero(self.people[first_of_frame, 1] == self.described[:, 1])
 
-    def replay(self) -> Iterator[tuple[Observation, slice]]:
-        """Each observation again, with the rows of `features` that it holds."""
+    def replay(self, probabilities: NDArray[np.float32]) -> Iterator[Sighting]:
+        """Each observation again, less its features, with its rows of `probabilities`."""
         edges = np.arange(len(self.times) + 1)
         sightings = np.searchsorted(self.people[:, 0], edges).tolist()
         windows = np.searchsorted(self.described[:, 0], edges).tolist()
@@ -59,5 +60,5 @@ class Trace(NamedTuple):
         for frame, (time, status) in enumerate(zip(self.times.tolist(), self.statuses.tolist(), strict=True)):
             rows = slice(windows[frame], windows[frame + 1])
             present = tuple(people[sightings[frame] : sightings[frame + 1]])
-            features = self.features[rows] if rows.stop > rows.start else None
-            yield Observation(time, _STATUSES[status], present, tuple(described[rows]), features), rows
+            seen = Observation(time, _STATUSES[status], present, tuple(described[rows]), None)
+            yield seen, probabilities[rows] if seen.described else None

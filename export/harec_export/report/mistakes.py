@@ -41,14 +41,16 @@ def worst_mistakes(results: Sequence[ClipResult]) -> list[Mistake]:
 
     def lead(result: ClipResult) -> float:
         votes = result.votes
-        return (votes.get(result.predicted or "", 0) - votes.get(result.clip.label, 0)) / len(result.times)
+        return (votes.get(result.predicted or "", 0) - votes.get(result.clip.label, 0)) / len(
+            result.trace.times
+        )
 
     worst = sorted((result for result in results if not result.correct), key=lead, reverse=True)[:_MISTAKES]
     return [Mistake(result, _thumbnails(result), list(_timeline(result))) for result in worst]
 
 
 def _timeline(result: ClipResult) -> Iterator[Stretch]:
-    edges = [*result.times.tolist(), result.times[0] + result.seconds]
+    edges = [*result.trace.times.tolist(), result.trace.times[0] + result.trace.seconds]
     first = 0
     for label, run in itertools.groupby(prediction.label for prediction in result.predictions):
         after = first + len(list(run))
@@ -58,7 +60,9 @@ def _timeline(result: ClipResult) -> Iterator[Stretch]:
 
 def _thumbnails(result: ClipResult) -> list[tuple[float, str]]:
     clip = result.clip
-    wanted = set(((np.arange(_THUMBNAILS) + 0.5) / _THUMBNAILS * len(result.times)).astype(int).tolist())
+    wanted = set(
+        ((np.arange(_THUMBNAILS) + 0.5) / _THUMBNAILS * len(result.trace.times)).astype(int).tolist()
+    )
     frames = read_video(clip.path, start_s=clip.start_s, end_s=clip.end_s, colour=True)
     try:
         return [
