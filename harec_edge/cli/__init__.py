@@ -5,6 +5,7 @@ A command's module is imported only when it is asked for, and imports its heavy 
 
 import importlib
 import logging
+import os
 import sys
 from typing import NoReturn
 
@@ -42,8 +43,12 @@ class _LazyGroup(click.Group):
 
 @click.group(cls=_LazyGroup)
 @click.version_option(package_name="harec-edge")
-def harec() -> None:
+@click.pass_context
+def harec(context: click.Context) -> None:
     """Tell what people in front of a fixed camera are doing. Start with `harec demo`."""
+    if _COMMANDS[str(context.invoked_subcommand)].startswith("harec_edge"):
+        # These commands multiply no matrices, and numpy's threads would spin on every core as they start.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def _execute(command: click.Command, name: str) -> NoReturn:

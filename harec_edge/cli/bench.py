@@ -9,7 +9,7 @@ from pathlib import Path
 import click
 
 from harec_edge.cli.demo import DEMO_CLIP
-from harec_edge.cli.options import SIZE, model_option
+from harec_edge.cli.options import frame_size, model_option
 from harec_edge.cli.printing import print_table
 
 _WARM_UP_FRAMES = 10
@@ -17,7 +17,9 @@ _WARM_UP_FRAMES = 10
 
 @click.command()
 @model_option
-@click.option("--size", type=SIZE, default="640x480", show_default=True, help="The frames' size.")
+@click.option(
+    "--size", type=frame_size, metavar="WxH", default="640x480", show_default=True, help="The frames' size."
+)
 @click.option("--grey", is_flag=True, help="Use grey frames, as `harec run` does, instead of BGR.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 def bench(model: str, size: tuple[int, int], grey: bool, as_json: bool) -> None:
@@ -41,14 +43,14 @@ def bench(model: str, size: tuple[int, int], grey: bool, as_json: bool) -> None:
     recognizer.reset()
     memory_mb = _peak_memory_mb()
 
+    from av.video.reformatter import VideoReformatter
+
     from harec_edge.sources import open_source
 
+    scaler, layout = VideoReformatter(), "gray" if grey else "bgr24"
     durations = []
     for picture in open_source(DEMO_CLIP).pictures():
-        pixels = picture.frame.to_ndarray(
-            width=width, height=height, format="gray" if grey else "bgr24", threads=1
-        )
-        frame[:] = pixels
+        frame[:] = scaler.reformat(picture.frame, width, height, layout, threads=1).to_ndarray()
         before = time.perf_counter()
         recognizer.predict(frame, picture.timestamp)
         durations.append(time.perf_counter() - before)

@@ -1,70 +1,48 @@
-"""Options that several commands share."""
+"""Options that several commands share, and the forms of their values."""
 
 import math
 import re
-from typing import Any
 
 import click
 
 
-class Numbers(click.ParamType):
-    """Whole numbers in a stated form, such as WIDTHxHEIGHT."""
-
-    def __init__(self, form: str, pattern: str) -> None:
-        self.name = form
-        self._pattern = pattern
-
-    def get_metavar(self, param: click.Parameter, ctx: click.Context) -> str:
-        return self.name
-
-    def convert(
-        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
-    ) -> tuple[int, ...]:
-        match = re.fullmatch(self._pattern, value.replace(" ", ""))
-        if not match:
-            self.fail(f"expected {self.name}, got {value!r}", param, ctx)
-        return tuple(int(number) for number in match.groups())
+def _fields(pattern: str, text: str, form: str) -> tuple[str, ...]:
+    match = re.fullmatch(pattern, text)
+    if not match:
+        raise click.BadParameter(f"expected {form}, got {text!r}")
+    return match.groups()
 
 
-class Threshold(click.ParamType):
-    """A label and a confidence."""
-
-    name = "LABEL=CONFIDENCE"
-
-    def convert(
-        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
-    ) -> tuple[str, float]:
-        match = re.fullmatch(r"(.+)=([0-9]*\.?[0-9]+)", value)
-        if not match:
-            self.fail(f"expected {self.name}, such as fall=0.8, got {value!r}", param, ctx)
-        return match[1], float(match[2])
-
-
-class Positive(click.ParamType):
+def positive(text: str | float) -> float:
     """Unlike click's FloatRange, it refuses NaN and infinity."""
-
-    name = "number"
-
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
-        number: float = click.FLOAT.convert(value, param, ctx)
-        if not 0 < number < math.inf:
-            self.fail(f"expected a positive number, got {value}", param, ctx)
-        return number
+    number = float(text)
+    if not 0 < number < math.inf:
+        raise click.BadParameter(f"expected a positive number, got {text}")
+    return number
 
 
-POSITIVE = Positive()
-SIZE = Numbers("WIDTHxHEIGHT", r"([1-9]\d{1,3})[xX]([1-9]\d{1,3})")
-BOX = Numbers("X,Y,WIDTH,HEIGHT", r"(\d+),(\d+),(\d+),(\d+)")
+def frame_size(text: str) -> tuple[int, ...]:
+    return tuple(map(int, _fields(r"([1-9]\d{1,3})[xX]([1-9]\d{1,3})", text, "a size such as 640x480")))
+
+
+def rectangle(text: str) -> tuple[int, ...]:
+    return tuple(map(int, _fields(r"(\d+), *(\d+), *(\d+), *(\d+)", text, "X,Y,WIDTH,HEIGHT")))
+
+
+def threshold(text: str) -> tuple[str, float]:
+    label, confidence = _fields(r"(.+)=(\d*\.?\d+)", text, "a label and a confidence, such as fall=0.8")
+    return label, float(confidence)
+
 
 model_option = click.option(
     "-m", "--model", default="builtin", metavar="MODEL", show_default=True, help="An ONNX model."
 )
 fps_option = click.option(
     "--fps",
-    type=POSITIVE,
+    type=positive,
     metavar="RATE",
     help="Frames a second of an image folder or a camera; replaces a file's own timestamps.",
 )
 camera_size_option = click.option(
-    "--size", type=SIZE, help="Picture size to ask of a camera.  [default: 640x480]"
+    "--size", type=frame_size, metavar="WxH", help="Picture size to ask of a camera.  [default: 640x480]"
 )

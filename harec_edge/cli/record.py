@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from harec_edge.cli.options import POSITIVE, camera_size_option, fps_option
+from harec_edge.cli.options import camera_size_option, fps_option, positive
 from harec_edge.cli.stopping import on_stop_signal
 from harec_edge.errors import SourceError
 
@@ -51,7 +51,7 @@ def _check_label(_context: click.Context, _parameter: click.Parameter, label: st
     help="How many clips to record.",
 )
 @click.option(
-    "--seconds", type=POSITIVE, default=4.0, metavar="SECONDS", show_default=True, help="The length of each."
+    "--seconds", type=positive, default=4.0, metavar="SECONDS", show_default=True, help="The length of each."
 )
 @click.option(
     "--countdown",

@@ -4,7 +4,14 @@ from pathlib import Path
 
 import click
 
-from harec_edge.cli.options import BOX, POSITIVE, Threshold, camera_size_option, fps_option, model_option
+from harec_edge.cli.options import (
+    camera_size_option,
+    fps_option,
+    model_option,
+    positive,
+    rectangle,
+    threshold,
+)
 from harec_edge.cli.stopping import on_stop_signal
 
 
@@ -34,16 +41,23 @@ from harec_edge.cli.stopping import on_stop_signal
 @click.option(
     "--threshold",
     "thresholds",
-    type=Threshold(),
+    type=threshold,
+    metavar="LABEL=CONFIDENCE",
     multiple=True,
     help="The confidence that a label's events need. Repeatable.",
 )
-@click.option("--ignore", type=BOX, multiple=True, help="An area to ignore, in pixels. Repeatable.")
+@click.option(
+    "--ignore",
+    type=rectangle,
+    metavar="X,Y,WIDTH,HEIGHT",
+    multiple=True,
+    help="An area to ignore, in pixels. Repeatable.",
+)
 @fps_option
 @camera_size_option
 @click.option(
     "--timeout",
-    type=POSITIVE,
+    type=positive,
     default=3.0,
     metavar="SECONDS",
     show_default=True,

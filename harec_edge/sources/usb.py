@@ -40,6 +40,6 @@ def _copy(packet: Packet) -> Packet:
     """A raw frame shares its packet's memory, and the driver's is unmapped when the camera closes."""
     copy: Packet = av.Packet(packet.size)
     if packet.size:
-        copy.update(memoryview(packet))
+        memoryview(copy)[:] = memoryview(packet)
     copy.stream, copy.pts, copy.time_base = packet.stream, packet.pts, packet.time_base
     return copy

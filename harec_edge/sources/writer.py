@@ -1,16 +1,18 @@
 """Writing H.264 video that browsers play."""
 
 import os
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from fractions import Fraction
 from pathlib import Path
 from types import TracebackType
 from typing import Self
 
 import av
-from av.video.reformatter import ColorRange, Colorspace
+import numpy as np
+from av.video.reformatter import ColorRange, Colorspace, VideoReformatter
 
-from harec_edge.errors import HarecValueError
+from harec_edge.errors import HarecError, HarecValueError
 from harec_edge.files import atomic_path
 from harec_edge.sources.picture import Pixels
 
@@ -23,11 +25,12 @@ class VideoWriter:
     """A context manager that writes grey or BGR frames, at the size of the first.
 
     The file appears, whole, when the block ends or is interrupted by Ctrl-C; with no frames, it does not.
-    `crf` and `preset` are x264's: a lower `crf` is sharper, and a slower `preset` is smaller.
+    `crf` and `preset` are x264's: a lower `crf` is sharper, and a slower `preset` is smaller. The default is
+    the fastest, because a live source drops the frames that come while one is being encoded.
     """
 
     def __init__(
-        self, path: str | os.PathLike[str], fps: float, *, crf: int = 23, preset: str = "veryfast"
+        self, path: str | os.PathLike[str], fps: float, *, crf: int = 23, preset: str = "ultrafast"
     ) -> None:
         self.path = Path(path)
         self.frame_count = 0
@@ -37,11 +40,12 @@ class VideoWriter:
             )
         self._rate = Fraction(fps).limit_denominator(1001)
         self._options = {"crf": str(crf), "preset": preset}
+        self._converter = VideoReformatter()
         self._origin = 0.0
         self._tick = -1
 
     def __enter__(self) -> Self:
-        with ExitStack() as stack:
+        with self._naming_failures(), ExitStack() as stack:
             partial = stack.enter_context(atomic_path(self.path))
             partial.touch()  # An unwritable folder fails now, not after the work.
             kind = _FORMATS[self.path.suffix.lower()]
@@ -61,7 +65,9 @@ class VideoWriter:
             raise HarecValueError(f"expected a frame of at least 2x2 pixels, got shape {frame.shape}")
         if not self.frame_count:
             self._begin(even, timestamp)
-        picture = av.VideoFrame.from_ndarray(even, "gray" if frame.ndim == 2 else "bgr24").reformat(
+        layout = "gray" if frame.ndim == 2 else "bgr24"
+        picture = self._converter.reformat(
+            av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(even), layout),
             self._stream.width,
             self._stream.height,
             "yuv420p",
@@ -72,18 +78,28 @@ class VideoWriter:
         )
         self._tick = max(round((timestamp - self._origin) / _TICK), self._tick + 1)
         picture.pts, picture.time_base = self._tick, _TICK
-        self._encode(picture)
+        with self._naming_failures():
+            self._encode(picture)
         self.frame_count += 1
 
     def __exit__(
         self, kind: type[BaseException] | None, error: BaseException | None, traceback: TracebackType | None
     ) -> None:
-        if self.frame_count and (error is None or isinstance(error, KeyboardInterrupt)):
-            with self._cleanup:
-                self._encode(None)
-        else:
-            # atomic_path discards its file when it is left with an exception.
-            self._cleanup.__exit__(kind or EOFError, error or EOFError(), traceback)
+        with self._naming_failures():
+            if self.frame_count and (error is None or isinstance(error, KeyboardInterrupt)):
+                with self._cleanup:
+                    self._encode(None)
+            else:
+                # atomic_path discards its file when it is left with an exception.
+                self._cleanup.__exit__(kind or EOFError, error or EOFError(), traceback)
+
+    @contextmanager
+    def _naming_failures(self) -> Iterator[None]:
+        """The errors themselves name the temporary file."""
+        try:
+            yield
+        except (av.FFmpegError, OSError) as error:
+            raise HarecError(f"cannot write {self.path}: {error.strerror}") from error
 
     def _begin(self, frame: Pixels, timestamp: float) -> None:
         self._origin = timestamp

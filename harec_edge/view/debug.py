@@ -23,7 +23,7 @@ def debug_view(
     scale = _PANEL_SIDE / max(grey.shape)
     size = max(round(grey.shape[1] * scale), 2), max(round(grey.shape[0] * scale), 2)
     people = tuple(
-        person._replace(box=tuple(round(value * scale) for value in person.box))  # type: ignore[arg-type]
+        person._replace(box=tuple(round(value * scale) for value in person.box))
         for person in prediction.people
     )
     result = annotate(np.array(_resized(frame, size)), prediction._replace(people=people))

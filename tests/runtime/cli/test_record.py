@@ -1,3 +1,4 @@
+import re
 import signal
 import sys
 import time
@@ -6,7 +7,7 @@ import pytest
 
 from fakes import picamera2
 from harec_edge import open_source
-from processes import FAKES, HAREC, PATIENCE_S, read_until, running, wait_for
+from processes import DEMO_CLIP, FAKES, HAREC, PATIENCE_S, program, read_until, run, running, wait_for
 from videos import frame_number, numbered_frames, write_video
 
 
@@ -61,3 +62,11 @@ def test_ctrl_c_after_the_countdown_leaves_a_playable_take(tmp_path):
     assert command.returncode == 0
     (path,) = (tmp_path / "wave").iterdir()
     assert out == f"Saved {path} ({len(list(open_source(path)))} frames)\n"
+
+
+@pytest.mark.slow_under_emulation
+def test_a_full_disk_gets_one_line_and_leaves_no_broken_clip(tmp_path):
+    command = [*HAREC, "record", "wave", "--to", tmp_path, "--source", DEMO_CLIP]
+    result = run(program("prlimit"), "--fsize=2000", *command, code=1)
+    assert re.fullmatch(r"Recording .*\nharec: cannot write .*-1.mp4: File too large\n", result.stderr)
+    assert not list(tmp_path.glob("wave/*"))
