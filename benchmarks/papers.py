@@ -1,0 +1,190 @@
+"""Prints the tables of docs/methods.md: the two papers' methods, and weak labels."""
+
+import argparse
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from harec_edge.model import ModelInfo
+from harec_edge.settings import Block, FeatureSettings
+from harec_export import Clip, Recipe, Scorecard, Split, Workers, evaluate_splits, make_splits, read_dataset
+from harec_export.classifiers import KernelClassifier, MultipleInstanceBoost, PairwiseSVM
+from harec_export.corpus import load_corpus
+from harec_export.extraction import AS_FILMED
+from harec_export.scorecard import tally
+from harec_export.scoring import score_clip
+from joined_clips import FPS, after_a_walk, one_video_an_actor, whole
+
+PAPER_METHODS = ("radial-svm", "hybrid-mil")
+WORKERS = Workers(jobs=1)
+EVERY_FRAME = {
+    method: FeatureSettings(tuple(Block(name, "latest") for name in descriptors), 1 / FPS, 1 / FPS)
+    for method, descriptors in [("radial-svm", ["radial"]), ("hybrid-mil", ["contour", "sector-flow"])]
+}
+# Each method as it is tried on joined clips, and its classifier alone.
+ON_JOINED_CLIPS: list[tuple[Recipe, Callable[[], Any]]] = [
+    (Recipe(), KernelClassifier),
+    (Recipe("radial-svm", masks=True), PairwiseSVM),
+    (Recipe("hybrid-mil", masks=True), MultipleInstanceBoost),
+]
+
+
+def heading(title: str, *columns: str) -> None:
+    print(f"\n## {title}\n")
+    row(*columns)
+    row(*["---"] * len(columns))
+
+
+def row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def by_actor(clips: Sequence[Clip], recipe: Recipe) -> Scorecard:
+    return evaluate_splits(clips, make_splits(clips, ["subject"]), recipe, workers=WORKERS)
+
+
+def trained_on(training: Sequence[Clip], tests: Sequence[Clip]) -> tuple[list[Clip], list[Split]]:
+    """Leaves one actor out, with different clips to train on and to test on."""
+    clips = [*training, *tests]
+    count = len(training)
+    return clips, [
+        Split(split.name, [i for i in split.train if i < count], [i for i in split.test if i >= count])
+        for split in make_splits(clips, ["subject"])
+    ]
+
+
+def with_bare_classifier(
+    clips: Sequence[Clip], splits: Sequence[Split], recipe: Recipe, make: Callable[[], Any]
+) -> tuple[Scorecard, float]:
+    """Fits `make()` with no search for weak labels. Also returns the CPU seconds of a fit."""
+    variations = recipe.variations(len(clips))
+    corpus = load_corpus(clips, recipe.settings, variations, WORKERS)
+    results, seconds = [], []
+    for split in splits:
+        features, labels, bags, _ = corpus.windows(split.train, variations)
+        began = time.process_time()
+        estimator = make().fit(features, labels, bags=bags)
+        seconds.append(time.process_time() - began)
+        info = ModelInfo(tuple(map(str, estimator.classes_)), recipe.settings, recipe.name, (), {}, {})
+        for index in split.test:
+            trace = corpus.traces[AS_FILMED][index]
+            results.append(score_clip(clips[index], trace, info, estimator.predict_proba))
+    return Scorecard(results, {}), float(np.median(seconds))
+
+
+def weizmann(data: Path) -> None:
+    clips = read_dataset(data / "weizmann/clips.csv")
+    nine = [clip for clip in clips if clip.label != "skip"]
+    heading("Weizmann, each actor left out", "Input", *PAPER_METHODS)
+    for title, chosen, masks in [
+        ("Masks, 10 actions", clips, True),
+        ("Masks, 9 actions", nine, True),
+        ("Raw video, 10 actions", clips, False),
+    ]:
+        row(title, *(by_actor(chosen, Recipe(method, masks=masks)).correct for method in PAPER_METHODS))
+    framewise = [Recipe(method, EVERY_FRAME[method], masks=True) for method in PAPER_METHODS]
+    row("Masks, 10 actions, single frames", *(by_actor(clips, recipe).correct for recipe in framewise))
+
+
+def parts(data: Path) -> None:
+    clips = read_dataset(data / "weizmann/clips.csv")
+    classifiers = ("mil", "lda", "svm")
+    heading("Features by classifier: Weizmann with masks", "Features", *classifiers)
+    for features in ("hybrid", "contour", "sector-flow"):
+        recipes = [Recipe(features=features, classifier=name, masks=True) for name in classifiers]
+        row(features, *(by_actor(clips, recipe).correct for recipe in recipes))
+
+
+def querying(data: Path) -> None:
+    clips = read_dataset(data / "weizmann/clips.csv")
+    splits = make_splits(clips, ["subject"])
+    heading("IQH and the cascade: Weizmann", "Instances", "Training", "Right", "CPU seconds a fit")
+    for instances, recipe in [
+        ("Windows, masks", Recipe("hybrid-mil", masks=True)),
+        ("Windows, raw video", Recipe("hybrid-mil")),
+        ("Single frames, masks", Recipe("hybrid-mil", EVERY_FRAME["hybrid-mil"], masks=True)),
+    ]:
+        for title, make in [
+            ("Every instance", partial(MultipleInstanceBoost, queries=0)),
+            ("IQH", MultipleInstanceBoost),
+            ("IQH and cascade", partial(MultipleInstanceBoost, cascade=True)),
+        ]:
+            card, seconds = with_bare_classifier(clips, splits, recipe, make)
+            row(instances, title, card.correct, f"{seconds:.2f}")
+
+
+def ixmas(data: Path) -> None:
+    clips = read_dataset(data / "ixmas/clips.csv")
+    recipe = Recipe("radial-svm", cropped=True)
+    heading("radial-svm on IXMAS crops", "Held out", "One camera", "Five fused")
+    for title, column in [("Each actor", "subject"), ("10 folds of event", "event")]:
+        card = evaluate_splits(clips, make_splits(clips, [column], 10), recipe, fuse="event", workers=WORKERS)
+        row(title, card.correct, card.fused)
+
+
+def joined(data: Path) -> None:
+    columns = "Frames right", "Actions that raise their event", "Other events"
+    heading("Ten actions in one video, each actor left out", "Method", *columns)
+    with tempfile.TemporaryDirectory() as folder:
+        videos = one_video_an_actor(read_dataset(data / "weizmann/clips.csv"), Path(folder))
+        clips, splits = trained_on([each for video in videos for each in video], list(map(whole, videos)))
+        for recipe, _ in ON_JOINED_CLIPS:
+            frames, found, others = [], [], 0
+            results = evaluate_splits(clips, splits, recipe, workers=WORKERS).results
+            for video, result in zip(videos, results, strict=True):
+                starts = [each.start_s for each in video]
+                truth = np.searchsorted(starts, result.times + 0.5 / FPS) - 1
+                frames += [
+                    each.label == video[i].label for each, i in zip(result.predictions, truth, strict=True)
+                ]
+                events = [e for e in result.events if e.phase == "end" and e.label in result.actions]
+                own = [
+                    any(
+                        e.label == each.label and e.start < each.end_s and e.end > each.start_s
+                        for e in events
+                    )
+                    for each in video
+                ]
+                found += own
+                others += len(events) - sum(own)
+            row(recipe.name, tally(frames), tally(found), others)
+
+
+def weak(data: Path) -> None:
+    clips = read_dataset(data / "weizmann/clips.csv")
+    walks = [clip for clip in clips if clip.label == "walk"]
+    columns = "Method", "Weak labels", "Action clips right", "Walk clips that raise another action"
+    heading("Training clips that are mostly walking, tested on clean clips", "Walk clips", *columns)
+    with tempfile.TemporaryDirectory() as folder:
+        padded = [after_a_walk(clip, clips, Path(folder)) for clip in clips if clip.label != "walk"]
+        for title, training in [("In the set", padded + walks), ("None", padded)]:
+            both, splits = trained_on(training, clips)
+            for recipe, make in ON_JOINED_CLIPS:
+                for state, card in [
+                    ("off", with_bare_classifier(both, splits, recipe, make)[0]),
+                    ("on", evaluate_splits(both, splits, recipe, workers=WORKERS)),
+                ]:
+                    actions = [result for result in card.results if result.clip.label != "walk"]
+                    walking = [result for result in card.results if result.clip.label == "walk"]
+                    false = tally(bool(set(result.raised) - {"walk"}) for result in walking)
+                    row(title, recipe.name, state, replace(card, results=actions).correct, false)
+
+
+def main() -> None:
+    tables = {table.__name__: table for table in (weizmann, parts, querying, ixmas, joined, weak)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path, help="the folder of video sets that docs/accuracy.md describes")
+    parser.add_argument("--only", nargs="+", choices=tables, default=list(tables), help="the tables to print")
+    arguments = parser.parse_args()
+    for name in arguments.only:
+        tables[name](arguments.data)
+
+
+if __name__ == "__main__":
+    main()
