@@ -1,6 +1,6 @@
 """A method is a named pair of features and a classifier. Any features work with any classifier."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from harec_edge.settings import DEFAULT_SETTINGS, Block, FeatureSettings
 from harec_export.classifiers import CLASSIFIERS
@@ -13,16 +13,18 @@ class Method(NamedTuple):
     classifier: str  # one of CLASSIFIERS
 
 
-def _over_a_second(*descriptors: str) -> tuple[Block, ...]:
-    return tuple(Block(name, statistic) for name in descriptors for statistic in ("mean", "deviation"))
+def _paper_features(background: Literal["adaptive", "gaussian"], *descriptors: str) -> FeatureSettings:
+    """The papers describe every frame. A single one is often ambiguous, so a second of them is summarised."""
+    blocks = tuple(Block(name, statistic) for name in descriptors for statistic in ("mean", "deviation"))
+    return FeatureSettings(blocks, look_interval_s=0.03, background=background)
 
 
 FEATURES = {
     "default": DEFAULT_SETTINGS,
-    "radial": FeatureSettings(_over_a_second("radial")),
-    "hybrid": FeatureSettings(_over_a_second("contour", "sector-flow"), background="gaussian"),
-    "contour": FeatureSettings(_over_a_second("contour"), background="gaussian"),
-    "sector-flow": FeatureSettings(_over_a_second("sector-flow"), background="gaussian"),
+    "radial": _paper_features("adaptive", "radial"),
+    "hybrid": _paper_features("gaussian", "contour", "sector-flow"),
+    "contour": _paper_features("gaussian", "contour"),
+    "sector-flow": _paper_features("gaussian", "sector-flow"),
 }
 
 METHODS = {

@@ -105,7 +105,7 @@ def test_querying_trains_on_a_few_instances_a_bag_and_finds_those_that_show_its_
     X = rng.normal(size=(len(bags), 6))
     X[shows_label, y[shows_label]] += 6
     queried, full = (MultipleInstanceBoost(queries=queries).fit(X, y, bags=bags) for queries in (4, 0))
-    assert queried.instances_ <= 6 * 45 < full.instances_ == len(X)
+    assert queried.instances_ <= 10 * 45 < full.instances_ == len(X)
     assert queried.score(X[shows_label], y[shows_label]) > 0.95
     sureness = [fitted.predict_proba(6 * np.eye(6)[:3]).diagonal().min() for fitted in (queried, full)]
     assert sureness[0] > sureness[1]

@@ -15,6 +15,8 @@ from harec_export.classifiers.scaling import TailScaler
 # A weak classifier reads a quarter of the features, within these bounds.
 _FEWEST_FEATURES = 8
 _MOST_FEATURES = 160
+# A classifier that only chooses instances for the next query is this many times smaller than the last.
+_DRAFT_DIVISOR = 8
 
 
 class _Instances(NamedTuple):
@@ -49,7 +51,7 @@ class MultipleInstanceBoost(WindowClassifier):
         candidates: int = 48,
         queries: int = 3,
         drawn: int = 8,
-        kept: int = 3,
+        kept: int = 5,
         cascade: bool = False,
         random_state: int | None = 0,
     ) -> None:
@@ -85,18 +87,17 @@ class MultipleInstanceBoost(WindowClassifier):
         """The Iterative Querying Heuristic. With no classifier yet, its first choice is a random one."""
         turn = ranks_within(everything.bags, rng.random(len(everything.X))) - 2 * self.kept
         rows = np.flatnonzero(turn < 0) if self.queries else np.arange(len(turn))
-        stage = self._train(everything.take(rows), rng)
         for query in range(self.queries - 1):
+            draft = self._train(everything.take(rows), rng, divisor=_DRAFT_DIVISOR)
             rows = np.union1d(rows, np.flatnonzero(turn // self.drawn == query))
             seen = everything.take(rows)
-            scores = self._scores(stage, seen.X)
+            scores = self._scores(draft, seen.X)
             own = seen.own(scores)
             as_positive = ranks_within(seen.bags, -scores[own])
             as_negative = ranks_within(seen.bags, -np.where(own, -np.inf, scores).max(axis=1))
             rows = rows[np.minimum(as_positive, as_negative) < self.kept]
-            stage = self._train(everything.take(rows), rng)
         self.instances_ = len(rows)
-        return stage
+        return self._train(everything.take(rows), rng)
 
     def _second_stage(self, first: Pool, everything: _Instances, rng: np.random.Generator) -> Pool:
         scores = self._scores(first, everything.X)
@@ -107,18 +108,23 @@ class MultipleInstanceBoost(WindowClassifier):
         return self._train(everything.take(remaining), rng, scores[remaining])
 
     def _train(
-        self, instances: _Instances, rng: np.random.Generator, earlier: NDArray[Any] | None = None
+        self,
+        instances: _Instances,
+        rng: np.random.Generator,
+        earlier: NDArray[Any] | None = None,
+        divisor: int = 1,
     ) -> Pool:
         """One stage. A second one adds to the `earlier` scores where they pass."""
         X, codes, bags = instances
+        candidates, rounds = (max(1, count // divisor) for count in (self.candidates, self.rounds))
         width = np.clip(X.shape[1] // 4, _FEWEST_FEATURES, _MOST_FEATURES)
-        pool = fit_pool(X, codes, rng.random((self.candidates, X.shape[1])).argsort(axis=1)[:, :width])
-        votes = self.step_ * pool.votes(X)
+        pool = fit_pool(X, codes, rng.random((candidates, X.shape[1])).argsort(axis=1)[:, :width])
+        votes = self.step_ * self.rounds / rounds * pool.votes(X)
         if earlier is None:
             earlier = np.zeros_like(votes[:, 0])
         else:
             votes *= self._gate(earlier)[:, None]
-        return pool.take(boost(votes, earlier, bags, codes, self.rounds))
+        return pool.take(boost(votes, earlier, bags, codes, rounds))
 
     def _scores(self, stage: Pool, scaled: NDArray[Any]) -> NDArray[Any]:
         return np.asarray(self.step_ * stage.votes(scaled).sum(axis=1))
