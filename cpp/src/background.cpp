@@ -13,23 +13,10 @@ using Level = std::int16_t;
 constexpr int kUnit = 1 << kLevelShift;
 constexpr int kMaxLevel = 400 * kUnit;  // a dimmed picture can show what was too bright to see before
 constexpr int kGainUnit = 4096;
-constexpr float kLevelLagS = 4.0F;
-constexpr float kShadeLagS = 0.6F;
 constexpr float kRestlessLagS = 3.0F;
 
 Level high_product(Level a, Level b) { return static_cast<Level>((a * b) >> 16); }
 Level rate_for(float elapsed, float lag_s) { return static_cast<Level>(32767 * approach(elapsed, lag_s)); }
-
-// A channel's map from levels to what the camera shows now.
-struct Line {
-  float gain;
-  float offset;
-};
-
-Line line_for(const Lighting& light, int channel) {
-  if (channel == 0) return {light.gain, light.offset};
-  return {light.gain, channel == 1 ? 128 * (1 - light.gain) : 0};  // grey is 128 on the first colour axis
-}
 
 // `gain` is in 4096ths and `offset` in quarters of a grey level.
 HAREC_KERNEL void relight_levels(const Level* __restrict levels, int count, Level gain, Level offset,
@@ -82,14 +69,11 @@ HAREC_KERNEL void find_tolerance(const Byte* __restrict expected, const Level* _
 
 }  // namespace
 
-void Background::reset(const Grid& grid, const WorkingImage& image) {
+void Background::reset(const Grid& grid, const Bytes& image) {
   grid_ = grid;
   expected_ = image;
-  for (int channel = 0; channel < image.channel_count(); ++channel) {
-    levels_[channel].reset(grid);
-    for (int i = 0; i < grid.span(); ++i)
-      levels_[channel][i] = static_cast<Level>(image.channels[channel][i] * kUnit);
-  }
+  levels_.reset(grid);
+  for (int i = 0; i < grid.span(); ++i) levels_[i] = static_cast<Level>(image[i] * kUnit);
   restlessness_.reset(grid);
   tolerance_.reset(grid);
   unrest_.reset(grid);
@@ -97,15 +81,11 @@ void Background::reset(const Grid& grid, const WorkingImage& image) {
   noise_known_ = false;
 }
 
-void Background::relight(const WorkingImage& image, const Bytes& foreground, float elapsed) {
-  light_ = measure_lighting(grid_, image.luma(), levels_[0], foreground);
-  for (int channel = 0; channel < image.channel_count(); ++channel) {
-    const Line line = line_for(light_, channel);
-    relight_levels(levels_[channel].data(), grid_.span(),
-                   static_cast<Level>(std::min(line.gain, 7.9F) * kGainUnit),
-                   static_cast<Level>(std::clamp(line.offset, -2000.0F, 2000.0F) * 4 + 2.5F),
-                   expected_.channels[channel].data());
-  }
+void Background::relight(const Bytes& image, const Bytes& foreground, float elapsed) {
+  light_ = measure_lighting(grid_, image, levels_, foreground);
+  relight_levels(levels_.data(), grid_.span(), static_cast<Level>(std::min(light_.gain, 7.9F) * kGainUnit),
+                 static_cast<Level>(std::clamp(light_.offset, -2000.0F, 2000.0F) * 4 + 2.5F),
+                 expected_.data());
   // Noise that rises must be met on the same frame, or it becomes foreground everywhere.
   const bool jumped = !noise_known_ || light_.noise > 1.5F * noise_ + 0.5F;
   noise_ += (light_.noise - noise_) * (jumped ? 1 : approach(elapsed, 0.3F));
@@ -113,37 +93,30 @@ void Background::relight(const WorkingImage& image, const Bytes& foreground, flo
   if (jumped) renew_tolerance();
 }
 
-void Background::learn(const WorkingImage& image, const Bytes& changed, const Bytes& foreground,
-                       const Bytes& held, float elapsed) {
-  for (int channel = 0; channel < image.channel_count(); ++channel) {
-    learn_levels(image.channels[channel].data(), expected_.channels[channel].data(), changed.data(),
-                 foreground.data(), held.data(), grid_.span(), rate_for(elapsed, kLevelLagS),
-                 rate_for(elapsed, kShadeLagS), levels_[channel].data());
-  }
-  learn_restlessness(image.luma().data(), expected_.luma().data(), held.data(), grid_.span(),
+void Background::learn(const Bytes& image, const Bytes& changed, const Bytes& foreground, const Bytes& held,
+                       float elapsed) {
+  learn_levels(image.data(), expected_.data(), changed.data(), foreground.data(), held.data(), grid_.span(),
+               rate_for(elapsed, 4), rate_for(elapsed, 0.6F), levels_.data());
+  learn_restlessness(image.data(), expected_.data(), held.data(), grid_.span(),
                      rate_for(elapsed, kRestlessLagS), restlessness_.data());
   renew_tolerance();
 }
 
 void Background::renew_tolerance() {
-  find_tolerance(expected_.luma().data(), restlessness_.data(), grid_.span(), grid_.stride,
-                 to_byte(static_cast<int>(3 + light_.brightness / 32)),
+  find_tolerance(expected_.data(), restlessness_.data(), grid_.span(), grid_.stride,
+                 to_byte(static_cast<int>(3 + light_.brightness / 40)),
                  to_byte(static_cast<int>(4.5F * noise_)), tolerance_.data(), unrest_.data());
 }
 
-void Background::assume(int channel, int index, int value) {
-  const Line line = line_for(light_, channel);
-  const float level = (static_cast<float>(value) - line.offset) / line.gain * kUnit;
-  levels_[channel][index] = static_cast<Level>(std::clamp<float>(level, -64 * kUnit, kMaxLevel));
-  expected_.channels[channel][index] = to_byte(value);
+void Background::assume(int index, int value) {
+  const float level = (static_cast<float>(value) - light_.offset) / light_.gain * kUnit;
+  levels_[index] = static_cast<Level>(std::clamp<float>(level, -64 * kUnit, kMaxLevel));
+  expected_[index] = to_byte(value);
 }
 
-void Background::absorb(const WorkingImage& image, const Run& run) {
-  for (int channel = 0; channel < image.channel_count(); ++channel) {
-    for (int index = grid_.index(run.left, run.y); index < grid_.index(run.right, run.y); ++index) {
-      assume(channel, index, image.channels[channel][index]);
-    }
-  }
+void Background::absorb(const Bytes& image, const Run& run) {
+  for (int index = grid_.index(run.left, run.y); index < grid_.index(run.right, run.y); ++index)
+    assume(index, image[index]);
 }
 
 }  // namespace harec

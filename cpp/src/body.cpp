@@ -13,14 +13,14 @@ bool one_body(const Blob& a, const Blob& b) {
   const Blob& small = a.area >= b.area ? b : a;
   const Rect both = a.rect.joined(b.rect);
   const int size = large.rect.longer_side();
-  if (ratio(small.area, large.area) < 0.2F) return ratio(a.rect.gap(b.rect), size) < 0.2F;
+  if (ratio(small.area, large.area) < 0.2F) return ratio(a.rect.gap(b.rect), size) < 0.18F;
   const int widest = std::max(a.rect.width(), b.rect.width());
   if (upright(a.rect) && upright(b.rect)) {
     return ratio(both.width(), widest) < 1.3F && ratio(both.height(), widest) < 4.0F &&
            ratio(a.rect.gap_y(b.rect), size) < 0.3F;
   }
   const bool stacked = ratio(-a.rect.gap_x(b.rect), std::min(a.rect.width(), b.rect.width())) > 0.3F;
-  if (stacked) return ratio(a.rect.gap_y(b.rect), size) < 0.6F && ratio(both.height(), widest) < 4.5F;
+  if (stacked) return ratio(a.rect.gap_y(b.rect), size) < 0.8F && ratio(both.height(), widest) < 4.5F;
   return ratio(a.rect.gap(b.rect), size) < 0.15F;
 }
 
@@ -37,9 +37,12 @@ bool two_abreast(const BlobFinder& finder, int blob, Rect& left, Rect& right) {
   const float aspect = ratio(rect.width(), rect.height());
   if (aspect < 0.45F || aspect > 1.4F || rect.width() > kMaxWidth) return false;
   std::array<int, kMaxWidth> columns{};
+  std::array<int, kMaxWidth> tops{};
   for (const Run& run : finder.runs()) {
     if (run.blob != blob) continue;
-    for (int x = run.left; x < run.right; ++x) ++columns[x - rect.left];
+    for (int x = run.left - rect.left; x < run.right - rect.left; ++x) {
+      if (columns[x]++ == 0) tops[x] = run.y;
+    }
   }
   int waist = 0;
   float deepest = 0.75F;
@@ -58,7 +61,9 @@ bool two_abreast(const BlobFinder& finder, int blob, Rect& left, Rect& right) {
     left = left.joined(run.rect().within({rect.left, rect.top, waist + 1, rect.bottom}));
     right = right.joined(run.rect().within({waist, rect.top, rect.right, rect.bottom}));
   }
-  return upright(left) && upright(right);
+  const int neck = tops[waist - rect.left] - std::max(left.top, right.top);
+  return upright(left) && upright(right) && ratio(neck, rect.height()) > 0.05F &&
+         ratio(std::min(left.height(), right.height()), rect.height()) > 0.75F;
 }
 
 }  // namespace harec

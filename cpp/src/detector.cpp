@@ -29,15 +29,15 @@ void Detector::reset() {
   usual_contrast_ = {};
 }
 
-bool Detector::has_signal(const Grid& grid, const WorkingImage& image) {
-  const Contrast contrast = measure_contrast(grid, image.luma());
-  if ((contrast.black() && !has_bright_spot(grid, image.luma())) || contrast.blank_beside(usual_contrast_))
+bool Detector::has_signal(const Grid& grid, const Bytes& image) {
+  const Contrast contrast = measure_contrast(grid, image);
+  if ((contrast.black() && !has_bright_spot(grid, image)) || contrast.blank_beside(usual_contrast_))
     return false;
   usual_contrast_ = contrast;
   return true;
 }
 
-void Detector::start_over(const Grid& grid, const WorkingImage& image, const Warp& warp) {
+void Detector::start_over(const Grid& grid, const Bytes& image, const Warp& warp) {
   backdrop_.grid = grid_;
   backdrop_.expected = background_.expected();
   tracker_.warp(warp);
@@ -49,14 +49,19 @@ void Detector::start_over(const Grid& grid, const WorkingImage& image, const War
   foreground_.reset(grid);
   ghosts_.reset(grid);
   finder_.reset(grid);
-  tracker_.prepare(grid, finder_);
+  parts_.reset(grid, finder_);
   held_.reset(grid);
   backdrop_.expected = image;  // sized now, so that a later disturbance allocates nothing
   backdrop_.hidden = held_;
   settled_s_ = unswept_s_ = unlearnt_s_ = 0;
 }
 
-void Detector::sweep_ghosts(const WorkingImage& image) {
+void Detector::compare(const Bytes& image, const Bytes& allowed, float elapsed) {
+  background_.relight(image, foreground_.mask(), elapsed);
+  foreground_.update(image, background_, allowed, elapsed);
+}
+
+void Detector::sweep_ghosts(const Bytes& image) {
   arrivals_.clear();
   for (const Person& person : tracker_.people()) {
     if (person.whole && person.rect().gap(person.origin) > 0) {
@@ -67,7 +72,7 @@ void Detector::sweep_ghosts(const WorkingImage& image) {
   unswept_s_ = 0;
 }
 
-void Detector::learn(const WorkingImage& image) {
+void Detector::learn(const Bytes& image) {
   held_.reset(grid_);
   for (const Person& person : tracker_.people()) {
     if (person.clutter > 0.2F) continue;
@@ -108,7 +113,7 @@ void Detector::learn_names(const std::vector<Track>& tracks) {
   for (const Track& track : tracks) tracker_.name(grid_.cells_of(track.box), track.id);
 }
 
-Status Detector::update(const Grid& grid, const WorkingImage& image, const Bytes& allowed, float elapsed) {
+Status Detector::update(const Grid& grid, const Bytes& image, const Bytes& allowed, float elapsed) {
   if (!has_signal(grid, image)) return Status::no_signal;
   if (grid_.width == 0) {
     start_over(grid, image, {});
@@ -118,16 +123,15 @@ Status Detector::update(const Grid& grid, const WorkingImage& image, const Bytes
     return Status::calibrating;
   }
   unlooked_s_ = std::min(unlooked_s_ + elapsed, kMaxStepS);
-  if (unlooked_s_ >= 0.045F || !fits(grid, image)) look(grid, image, allowed);
+  if (unlooked_s_ >= 0.045F || !fits(grid)) look(grid, image, allowed);
   return settled_s_ < kCalibrationS ? Status::calibrating : Status::ok;
 }
 
-bool Detector::fits(const Grid& grid, const WorkingImage& image) const {
-  return grid.frame_width == grid_.frame_width && grid.frame_height == grid_.frame_height &&
-         image.colour == background_.expected().colour;
+bool Detector::fits(const Grid& grid) const {
+  return grid.frame_width == grid_.frame_width && grid.frame_height == grid_.frame_height;
 }
 
-const Bytes& Detector::preview(const WorkingImage& image, const Bytes& allowed) {
+const Bytes& Detector::preview(const Bytes& image, const Bytes& allowed) {
   if (unlooked_s_ == 0) return foreground_.mask();
   // Copies, so that asking changes no later result.
   preview_background_ = background_;
@@ -137,28 +141,36 @@ const Bytes& Detector::preview(const WorkingImage& image, const Bytes& allowed) 
   return preview_.mask();
 }
 
-void Detector::look(const Grid& grid, const WorkingImage& image, const Bytes& allowed) {
+void Detector::look(const Grid& grid, const Bytes& image, const Bytes& allowed) {
   const float elapsed = std::max(unlooked_s_, kMinStepS);
   unlooked_s_ = 0;
   if (!suspect_) backdrop_.hidden = foreground_.mask();
-  if (!fits(grid, image)) start_over(grid, image, rescaling(grid_, grid));
-  background_.relight(image, foreground_.mask(), elapsed);
-  foreground_.update(image, background_, allowed, elapsed);
-  const auto verdict = watch_.update(grid, foreground_.stillness(), elapsed);
+  if (!fits(grid)) start_over(grid, image, rescaling(grid_, grid));
+  compare(image, allowed, elapsed);
+  auto verdict = watch_.update(grid, foreground_.stillness(), elapsed);
+  const Warp nudge = verdict == DisturbanceWatch::Verdict::calm && watch_.steady()
+                         ? Warp{}
+                         : find_nudge(grid, image, background_.expected());
+  if (nudge.shift_x != 0 || nudge.shift_y != 0) verdict = watch_.confirm();
   suspect_ = verdict == DisturbanceWatch::Verdict::suspect;
   untracked_s_ += elapsed;
   if (suspect_) return;
-  if (verdict == DisturbanceWatch::Verdict::disturbed) {
-    start_over(grid, image, find_nudge(grid, image.luma(), background_.expected().luma()));
-    background_.relight(image, foreground_.mask(), elapsed);
-    foreground_.update(image, background_, allowed, elapsed);
-  }
   settled_s_ += elapsed;
   unswept_s_ += elapsed;
   unlearnt_s_ += elapsed;
   if (unswept_s_ >= kSweepIntervalS && !finder_.blobs().empty()) sweep_ghosts(image);
-  finder_.find(foreground_.mask());
-  tracker_.update({grid_, image.luma(), background_, foreground_, finder_}, std::exchange(untracked_s_, 0));
+  const Evidence evidence{grid_, image, background_, foreground_, finder_};
+  const auto find_parts = [&] {
+    finder_.find(foreground_.mask());
+    parts_.collect(evidence);
+  };
+  find_parts();
+  if (verdict == DisturbanceWatch::Verdict::disturbed || parts_.show_new_light()) {
+    start_over(grid, image, nudge);
+    compare(image, allowed, elapsed);
+    find_parts();
+  }
+  tracker_.update(evidence, watch_.steady(), std::exchange(untracked_s_, 0));
   if (unlearnt_s_ >= kLearnIntervalS) learn(image);
 }
 

@@ -61,15 +61,17 @@ DisturbanceWatch::Verdict DisturbanceWatch::update(const Grid& grid, const Bytes
   const int suspect = std::exchange(suspect_tiles_, 0);
   int stirring = 0;
   const int outbreaks = moved < grid.cells() / 100 ? 0 : count_outbreaks(grid, stillness, stirring);
-  const bool everywhere =
-      4 * outbreaks >= 3 * kTiles || ((shaken_s_ > 0 || suspect > 0) && 4 * stirring >= 3 * kTiles);
-  if (everywhere || 2 * stirring < suspect) {
-    shaken_s_ = kShakeS;
-    return Verdict::disturbed;
-  }
-  if (4 * outbreaks < kTiles || suspect > 0) return Verdict::calm;
+  const bool everywhere = 4 * outbreaks >= 3 * kTiles || (suspect > 0 && 4 * stirring >= 3 * kTiles);
+  if (everywhere || 2.5F * stirring < suspect) return confirm();
+  if (outbreaks < 20 || suspect > 0) return Verdict::calm;
   suspect_tiles_ = stirring;
   return Verdict::suspect;
+}
+
+DisturbanceWatch::Verdict DisturbanceWatch::confirm() {
+  shaken_s_ = kShakeS;
+  suspect_tiles_ = 0;
+  return Verdict::disturbed;
 }
 
 Warp find_nudge(const Grid& grid, const Bytes& seen, const Bytes& expected) {
@@ -93,7 +95,7 @@ Warp find_nudge(const Grid& grid, const Bytes& seen, const Bytes& expected) {
 }
 
 void restore_behind(const Rect& person, const Backdrop& old, const Warp& warp, const Grid& grid,
-                    const WorkingImage& image, Background& background) {
+                    const Bytes& image, Background& background) {
   const Rect area = person.grown(3).within(grid.bounds());
   const auto for_each_cell = [&](auto visit) {
     for (int y = area.top; y < area.bottom; ++y) {
@@ -109,16 +111,12 @@ void restore_behind(const Rect& person, const Backdrop& old, const Warp& warp, c
   int before = 1;
   for_each_cell([&](int cell, int old_cell) {
     if (old.hidden[old_cell] != 0) return;
-    now += image.luma()[cell];
-    before += old.expected.luma()[old_cell];
+    now += image[cell];
+    before += old.expected[old_cell];
   });
   for_each_cell([&](int cell, int old_cell) {
     if (old.hidden[old_cell] == 0) return;
-    background.assume(0, cell, old.expected.luma()[old_cell] * now / before);
-    for (int channel = 1; channel < std::min(image.channel_count(), old.expected.channel_count());
-         ++channel) {
-      background.assume(channel, cell, old.expected.channels[channel][old_cell]);
-    }
+    background.assume(cell, old.expected[old_cell] * now / before);
   });
 }
 

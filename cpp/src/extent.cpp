@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "harec/body.hpp"
 #include "harec/ghosts.hpp"
 
 namespace harec {
@@ -28,8 +29,7 @@ Rect without_ghost(const Rect& rect, int person, const Parts& parts, const Evide
   if (rect.empty() || rect.longer_side() > kMaxExtent) return rect;
   Profile columns{};
   Profile rows{};
-  Profile real_columns{};
-  const Bytes& expected = evidence.background.expected().luma();
+  const Bytes& expected = evidence.background.expected();
   parts.for_each_run_of(person, evidence.finder, [&](const Run& run) {
     const auto look = [&](int x, int outwards) {
       if (x + 2 * outwards < 0 || x + 2 * outwards >= evidence.grid.width) return;
@@ -39,7 +39,6 @@ Rect without_ghost(const Rect& rect, int person, const Parts& parts, const Evide
       const int vote = outline == Outline::ghost ? 2 : outline == Outline::real ? -4 : 0;
       columns[x - rect.left] += vote;
       rows[run.y - rect.top] += vote;
-      real_columns[x - rect.left] += outline == Outline::real ? 1 : 0;
     };
     look(run.left, -1);
     look(run.right - 1, 1);
@@ -56,40 +55,51 @@ Rect without_ghost(const Rect& rect, int person, const Parts& parts, const Evide
 
 // Follows the two sides of the body downwards: an edge that gets lighter and one that gets darker, each
 // shifting by at most a cell a row. Rows with no edge use up a small allowance.
-int find_feet(const Rect& rect, const Grid& grid, const Bytes& luma) {
-  const int size = rect.longer_side();
-  const int margin = static_cast<int>(0.15F * static_cast<float>(size));
+Rect find_unmoved_body(const Rect& rect, const Rect& swept, const Evidence& evidence) {
+  const Grid& grid = evidence.grid;
+  const int size = swept.longer_side();
+  const int margin = static_cast<int>(0.35F * static_cast<float>(size));
   const Rect area = Rect{rect.left - margin, rect.bottom, rect.right + margin,
-                         rect.top + static_cast<int>(std::min(2.6F * static_cast<float>(size),
-                                                              5 * static_cast<float>(rect.width())))}
+                         rect.top + static_cast<int>(3.5F * static_cast<float>(swept.width()))}
                         .within(grid.bounds().grown(-1));
-  if (area.empty() || area.width() + 2 > kMaxExtent) return rect.bottom;
+  if (area.empty() || area.width() + 2 > kMaxExtent) return {};
   const int allowance = 2 + static_cast<int>(0.06F * static_cast<float>(size));
-  const int strong = 14;
+  const int strong = 30;
   std::array<Profile, 2> credit{};
   for (Profile& side : credit) std::fill_n(side.begin() + 1, area.width(), allowance);
   int feet = rect.bottom;
+  std::array<int, 2> sides{};
   for (int y = area.top; y < area.bottom; ++y) {
-    const Byte* row = luma.data() + grid.index(area.left - 1, y);
+    const Byte* row = evidence.luma.data() + grid.index(area.left - 1, y);
+    const Byte* taken = evidence.foreground.mask().data() + grid.index(area.left - 1, y);
     int weakest = allowance;
+    std::array<int, 2> nearest{};
     for (int side = 0; side < 2; ++side) {
       const Profile above = credit[side];
       int best = 0;
       for (int x = 1; x <= area.width(); ++x) {
         const int slope = (row[x + 1] - row[x - 1]) * (side == 0 ? 1 : -1);
         const int inherited = std::max({above[x - 1], above[x], above[x + 1]});
-        const bool edge = slope > 3 + strong * (row[x + 1] + row[x - 1]) / 200;
+        const bool edge =
+            (taken[x - 1] | taken[x + 1]) == 0 && slope > 3 + strong * (row[x + 1] + row[x - 1]) / 200;
         credit[side][x] = inherited == 0 ? 0
                           : edge         ? std::min(inherited + 1, allowance)
                                          : std::max(above[x] - 1, 0);
+        const bool nearer = std::abs(2 * x - area.width()) < std::abs(2 * nearest[side] - area.width());
+        if (credit[side][x] > best || (credit[side][x] == best && nearer)) nearest[side] = x;
         best = std::max(best, credit[side][x]);
       }
       weakest = std::min(weakest, best);
     }
     if (weakest == 0) break;
-    if (weakest == allowance) feet = y + 1;
+    const float across = ratio(std::abs(nearest[0] - nearest[1]), size);
+    if (weakest < allowance || across > 0.6F) continue;
+    feet = y + 1;
+    sides = nearest;
   }
-  return feet - rect.bottom > 0.2F * static_cast<float>(size) ? feet : rect.bottom;
+  if (ratio(feet - rect.bottom, size) <= 0.4F) return {};
+  return {area.left - 1 + std::min(sides[0], sides[1]), rect.bottom, area.left + std::max(sides[0], sides[1]),
+          feet};
 }
 
 }  // namespace harec

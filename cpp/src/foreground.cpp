@@ -18,33 +18,19 @@ HAREC_KERNEL void subtract(const Byte* __restrict seen, const Byte* __restrict e
   }
 }
 
-// Shade pulls a colour towards grey, so strong colours get more room.
-HAREC_KERNEL void find_tint(const Byte* __restrict green, const Byte* __restrict usual_green,
-                            const Byte* __restrict spread, const Byte* __restrict usual_spread,
-                            const Byte* __restrict tolerance, int count, Byte* __restrict tinted) {
-  const Byte a = 2, b = 160;
-  for (int i = 0; i < count; ++i) {
-    const Byte shift = capped_sum(distance(green[i], usual_green[i]), distance(spread[i], usual_spread[i]));
-    const Byte strength = capped_sum(distance(usual_green[i], 128), usual_spread[i]);
-    tinted[i] = flag(excess(shift, strength / 4 + a) > (Byte)((std::uint16_t)(tolerance[i] * b) >> 8));
-  }
-}
-
 HAREC_KERNEL void classify(const Byte* __restrict residual, const Byte* __restrict expected,
-                           const Byte* __restrict tolerance, const Byte* __restrict tinted,
-                           const Byte* __restrict allowed, int count, int stride, Byte* __restrict changed,
-                           Byte* __restrict solid, Byte* __restrict firm) {
+                           const Byte* __restrict tolerance, const Byte* __restrict allowed, int count,
+                           int stride, Byte* __restrict changed, Byte* __restrict firm) {
   const Byte a = 100, b = 64, c = 20;
   for (int i = 0; i < count; ++i) {
-    const Byte differs = flag(distance(residual[i], 128) > tolerance[i]);
+    const Byte differs = flag(distance(residual[i], 128) > tolerance[i]) & allowed[i];
     const Byte too_dark = flag(excess(128, residual[i]) > (Byte)((std::uint16_t)(expected[i] * a) >> 8));
     const Byte too_bright = flag(excess(residual[i], 128) > (Byte)((std::uint16_t)(expected[i] * b) >> 8));
     const Byte edge = most(distance(residual[i - 1], residual[i + 1]),
                            distance(residual[i - stride], residual[i + stride]));
     const Byte sharp = flag(edge > (Byte)((std::uint16_t)(tolerance[i] * c) >> 4));
-    changed[i] = (differs | tinted[i]) & allowed[i];
-    solid[i] = ((differs & (too_dark | too_bright)) | tinted[i]) & allowed[i];
-    firm[i] = solid[i] | (differs & sharp);
+    changed[i] = differs;
+    firm[i] = differs & (too_dark | too_bright | sharp);
   }
 }
 
@@ -70,39 +56,36 @@ Byte take_whole(float& total) {
 
 void Foreground::reset(const Grid& grid) {
   grid_ = grid;
-  for (Bytes* plane : {&tinted_, &changed_, &solid_, &firm_, &scratch_, &mask_}) plane->reset(grid);
+  for (Bytes* plane : {&changed_, &firm_, &scratch_, &mask_}) plane->reset(grid);
   residual_.fill(grid, 128);
   anchor_.fill(grid, 128);
   stillness_.fill(grid, 255);
   spare_ticks_ = spare_drift_ = 0;
 }
 
-void Foreground::update(const WorkingImage& image, const Background& background, const Bytes& allowed,
+void Foreground::update(const Bytes& image, const Background& background, const Bytes& allowed,
                         float elapsed) {
-  const WorkingImage& expected = background.expected();
+  const Bytes& expected = background.expected();
   const Byte* tolerance = background.tolerance().data();
   const int count = grid_.span();
-  subtract(image.luma().data(), expected.luma().data(), allowed.data(), count, residual_.data());
-  if (image.colour) {
-    find_tint(image.channels[1].data(), expected.channels[1].data(), image.channels[2].data(),
-              expected.channels[2].data(), tolerance, count, tinted_.data());
-  }
-  classify(residual_.data(), expected.luma().data(), tolerance, tinted_.data(), allowed.data(), count,
-           grid_.stride, changed_.data(), solid_.data(), firm_.data());
+  subtract(image.data(), expected.data(), allowed.data(), count, residual_.data());
 
   spare_ticks_ += elapsed * kStillnessPerS;
   spare_drift_ += std::min(elapsed, 0.15F) * kDriftPerS;
   track_movement(residual_.data(), tolerance, count, most(take_whole(spare_ticks_), 1),
                  take_whole(spare_drift_), anchor_.data(), stillness_.data());
 
-  keep_crowded(grid_, firm_, firm_, 4, scratch_);
+  residual_.extend_edges(grid_);  // or any change of light would end sharply there
+  classify(residual_.data(), expected.data(), tolerance, allowed.data(), count, grid_.stride, changed_.data(),
+           firm_.data());
+  keep_crowded(grid_, firm_, 4, scratch_);
   fill_between(grid_, changed_, scratch_, firm_);
   close_gaps(grid_, scratch_, allowed, firm_, mask_);
 }
 
 void Foreground::erase(const Run& run) {
   const int first = grid_.index(run.left, run.y);
-  for (Bytes* plane : {&changed_, &solid_, &mask_}) std::fill_n(&(*plane)[first], run.length(), 0);
+  for (Bytes* plane : {&changed_, &mask_}) std::fill_n(&(*plane)[first], run.length(), 0);
   std::fill_n(&anchor_[first], run.length(), 128);
 }
 

@@ -6,7 +6,7 @@
 namespace harec {
 namespace {
 
-#define kSettled (15)
+#define kSettled (13)
 
 HAREC_KERNEL void find_settled(const Byte* __restrict mask, const Byte* __restrict stillness, int count,
                                Byte k, Byte* __restrict out) {
@@ -53,12 +53,12 @@ void GhostSweeper::vote(const Bytes& seen, const Bytes& expected, const Foregrou
   }
 }
 
-void GhostSweeper::sweep(const WorkingImage& image, bool young, const std::vector<Arrival>& arrivals,
+void GhostSweeper::sweep(const Bytes& image, bool young, const std::vector<Arrival>& arrivals,
                          Background& background, Foreground& foreground) {
   find_settled(foreground.mask().data(), foreground.stillness().data(), grid_.span(), young ? kSettled : 50,
                settled_.data());
   finder_.find(settled_);
-  vote(image.luma(), background.expected().luma(), foreground);
+  vote(image, background.expected(), foreground);
   for (std::size_t index = 0; index < votes_.size(); ++index) {
     const Blob& blob = finder_.blobs()[index];
     const auto covers = [&](const Arrival& person) {
@@ -69,8 +69,8 @@ void GhostSweeper::sweep(const WorkingImage& image, bool young, const std::vecto
   for (const Run& run : finder_.runs()) {
     const Votes& votes = votes_[run.blob];
     const int area = finder_.blobs()[run.blob].area;
-    if (votes.ghost <= 2 * votes.real + 2 || votes.ghost * votes.ghost < (young ? 0.3F : 2) * area ||
-        votes.ghost < 0.5F * votes.looks)
+    if (votes.ghost <= 2.5F * votes.real + 2 || votes.ghost * votes.ghost < (young ? 0.3F : 2) * area ||
+        votes.ghost < 0.4F * votes.looks)
       continue;
     background.absorb(image, run);
     foreground.erase(run);

@@ -46,6 +46,7 @@ class Histogram {
 struct Samples {
   std::array<float, kSamples> level;
   std::array<float, kSamples> seen;
+  std::array<int, kSamples> index;
   int count = 0;
 
   float error(int sample, const Lighting& light) const {
@@ -56,6 +57,19 @@ struct Samples {
 float median_error(const Samples& samples, const Lighting& light) {
   Histogram quarters;
   for (int i = 0; i < samples.count; ++i) quarters.add(static_cast<int>(samples.error(i, light) * 4));
+  return static_cast<float>(quarters.percentile(50)) / 4;
+}
+
+// The error's change from a cell to the next, which uneven light hardly affects.
+float median_grain(const Samples& samples, const Lighting& light, const Bytes& luma,
+                   const Levels& background) {
+  Histogram quarters;
+  for (int i = 0; i < samples.count; ++i) {
+    const int cell = samples.index[i];
+    const float expected =
+        light.gain * static_cast<float>(background[cell + 1] - background[cell]) / (1 << kLevelShift);
+    quarters.add(static_cast<int>(std::abs(static_cast<float>(luma[cell + 1] - luma[cell]) - expected) * 4));
+  }
   return static_cast<float>(quarters.percentile(50)) / 4;
 }
 
@@ -92,6 +106,7 @@ Lighting measure_lighting(const Grid& grid, const Bytes& luma, const Levels& bac
     total += luma[index];
     samples.level[samples.count] = static_cast<float>(background[index]) / (1 << kLevelShift);
     samples.seen[samples.count] = luma[index];
+    samples.index[samples.count] = index;
     samples.count += foreground[index] == 0 && luma[index] < 250 ? 1 : 0;  // clipped cells hide the gain
   });
   Lighting light;
@@ -105,7 +120,8 @@ Lighting measure_lighting(const Grid& grid, const Bytes& luma, const Levels& bac
   }
   light.gain = std::max(static_cast<float>(ratios.percentile(50)) / kRatioUnit, 0.1F);
   refine(samples, light);
-  light.noise = median_error(samples, light);
+  light.noise =
+      std::min(median_error(samples, light), 1.5F * median_grain(samples, light, luma, background) + 0.5F);
   return light;
 }
 

@@ -13,11 +13,11 @@ template <typename Combine>
   return combine(combine(row(cell - stride), row(cell)), row(cell + stride));
 }
 
-HAREC_KERNEL void crowded(const Byte* mask, const Byte* crowd, int count, int stride, Byte needed,
+HAREC_KERNEL void crowded(const Byte* __restrict mask, int count, int stride, Byte needed,
                           Byte* __restrict out) {
   for (int i = 0; i < count; ++i) {
     // Each 255 is -1 as a byte.
-    const Byte neighbours = -around(crowd + i, stride, [](Byte a, Byte b) -> Byte { return a + b; });
+    const Byte neighbours = -around(mask + i, stride, [](Byte a, Byte b) -> Byte { return a + b; });
     out[i] = mask[i] & flag(neighbours >= needed);
   }
 }
@@ -35,7 +35,7 @@ HAREC_KERNEL void erode(const Byte* __restrict mask, const Byte* __restrict allo
 }
 
 // Carries the mask down each column for as long as the bridge lasts, then keeps what is also reached from
-// below. The picture's top and bottom count as mask, since they cut people off.
+// below.
 HAREC_KERNEL void enclose_in_columns(const Byte* __restrict mask, const Byte* __restrict bridge, int rows,
                                      int stride, Byte* __restrict out) {
   const int last = (rows - 1) * stride;
@@ -50,8 +50,8 @@ HAREC_KERNEL void enclose_in_columns(const Byte* __restrict mask, const Byte* __
 
 }  // namespace
 
-void keep_crowded(const Grid& grid, const Bytes& mask, const Bytes& crowd, int needed, Bytes& out) {
-  crowded(mask.data(), crowd.data(), grid.span(), grid.stride, to_byte(needed), out.data());
+void keep_crowded(const Grid& grid, const Bytes& mask, int needed, Bytes& out) {
+  crowded(mask.data(), grid.span(), grid.stride, to_byte(needed), out.data());
 }
 
 void fill_between(const Grid& grid, const Bytes& bridge, Bytes& mask, Bytes& scratch) {

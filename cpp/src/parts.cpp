@@ -23,7 +23,7 @@ HAREC_KERNEL void find_traits(const Byte* __restrict seen, const Byte* __restric
     const auto drop = [&](const Byte* cells) { return excess(cells[i - stride], cells[i + 1]); };
     const Byte before = rise(expected) | drop(expected);
     const Byte now = rise(expected) != 0 ? rise(seen) : drop(seen);
-    const Byte has_edge = flag(before > e);
+    const Byte has_edge = flag(before > e) & flag(seen[i] < 250);
     const Byte shows = flag(now > before / 4) & flag(now / 4 < before);
     traits[i] = (flag(stillness[i] == 0) & 1 << moving) | (flag(stillness[i] < kRecent) & 1 << recent) |
                 (reverses & 1 << reversal) | (flag(unrest[i] > t) & 1 << restless) | (has_edge & 1 << edge) |
@@ -53,8 +53,10 @@ void count_traits(const Byte* traits, int count, Sighting& sighting) {
 }  // namespace
 
 bool Sighting::leafy() const { return reversals > 7 * rect.height(); }
-bool Sighting::on_restless_ground() const { return ratio(restless, area) > 0.5F; }
-bool Sighting::see_through() const { return edges >= 30 && ratio(kept, edges) > 0.9F; }
+bool Sighting::on_restless_ground() const { return ratio(restless, area) > 0.3F; }
+bool Sighting::see_through() const { return area > 8 * runs && edges >= 30 && ratio(kept, edges) > 0.9F; }
+
+bool Sighting::soft() const { return ratio(sharp_ends, 2 * runs) < 0.4F; }
 
 void Parts::reset(const Grid& grid, const BlobFinder& finder) {
   traits_.reset(grid);
@@ -71,16 +73,31 @@ void Parts::collect(const Evidence& evidence) {
   if (!finder.runs().empty()) {
     const int first = grid.index(0, finder.runs().front().y);
     const auto from = [first](const Bytes& plane) { return plane.data() + first; };
-    find_traits(from(evidence.luma), from(evidence.background.expected().luma()),
+    find_traits(from(evidence.luma), from(evidence.background.expected()),
                 from(evidence.foreground.stillness()), from(evidence.foreground.residual()),
                 from(evidence.background.unrest()), grid.index(0, finder.runs().back().y + 1) - first,
                 grid.stride, &traits_[first]);
   }
-  for (const Run& run : finder.runs())
-    count_traits(&traits_[grid.index(run.left, run.y)], run.length(), sightings_[run.blob]);
+  const Bytes& residual = evidence.foreground.residual();
+  const auto sharp = [&](int cell) {
+    return distance(residual[cell - 2], residual[cell + 2]) > 1.0F * evidence.background.tolerance()[cell]
+               ? 1
+               : 0;
+  };
+  for (const Run& run : finder.runs()) {
+    const int first = grid.index(run.left, run.y);
+    count_traits(&traits_[first], run.length(), sightings_[run.blob]);
+    sightings_[run.blob].sharp_ends += run.length() < 4 ? 2 : sharp(first) + sharp(first + run.length() - 1);
+  }
   parts_.clear();
+  new_light_ = false;
   for (int blob = 0; blob < static_cast<int>(sightings_.size()); ++blob) {
-    if (sightings_[blob].area >= 4) insert_by_area(parts_, Part{sightings_[blob], blob}, kMax);
+    const Sighting& found = sightings_[blob];
+    new_light_ = new_light_ || (ratio(found.area, grid.cells()) > 0.1F && found.edges > 30 &&
+                                ratio(found.kept, found.edges) > 0.75F);
+    if (!found.see_through() && sightings_[blob].area >= 4 &&
+        std::min(sightings_[blob].rect.width(), sightings_[blob].rect.height()) > 1)
+      insert_by_area(parts_, Part{sightings_[blob], blob}, kMax);
   }
   part_of_blob_.assign(sightings_.size(), -1);
   for (std::size_t part = 0; part < parts_.size(); ++part)

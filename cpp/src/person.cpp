@@ -33,7 +33,7 @@ float common_shift(int first, int second) {
 Person Person::first_seen(const Sighting& sighting, const Grid& grid) {
   Person person;
   person.box = sighting.rect.box();
-  person.origin = person.core = person.last_seen = sighting.rect;
+  person.origin = person.core = person.last_core = person.last_seen = sighting.rect;
   person.seen = sighting;
   person.area = static_cast<float>(sighting.area);
   person.whole = sighting.rect.left == 0 || sighting.rect.right == grid.width;
@@ -65,8 +65,7 @@ void Person::note_movement(float elapsed) {
 }
 
 void Person::follow(float elapsed) {
-  const Box target =
-      Rect{seen.rect.left, seen.rect.top, seen.rect.right, std::max(seen.rect.bottom, feet)}.box();
+  const Box target = seen.rect.joined(unmoved).box();
   const float span = unseen_s + elapsed;
   if (shared_s == 0) {
     const float blend = approach(span, std::min(age_s / 2, 0.3F));
@@ -82,18 +81,26 @@ void Person::follow(float elapsed) {
   follow_axis(box.x, box.width, target.x, target.width, travelling ? 0.2F : 0.7F, elapsed);
   follow_axis(box.y, box.height, target.y, target.height, whole ? 0.08F : 0.15F, elapsed);
   area += (static_cast<float>(seen.area) - area) * approach(elapsed, 0.2F);
-  const bool scenery = seen.leafy() || (!whole && seen.on_restless_ground()) || seen.see_through();
+  const bool scenery = seen.leafy() || (!whole && seen.on_restless_ground()) || seen.soft();
   clutter += ((scenery ? 1.0F : 0.0F) - clutter) * approach(elapsed, std::min(active_s, 3.0F) + 0.05F);
   if (age_s < 0.3F) origin = origin.joined(seen.rect);
-  const float step_s = std::abs(velocity_x) < 0.12F * static_cast<float>(core.height())
-                           ? 0
-                           : std::copysign(elapsed, velocity_x);
+  const int core_step =
+      core.gap(last_core) > 0 ? 0 : core.left + core.right - last_core.left - last_core.right;
+  drift += (static_cast<float>(core_step) / 2 / span - drift) * approach(span, 0.2F);
+  last_core = core;
+  tallest = std::max(tallest, box.height);
+  const float step_s =
+      std::abs(drift) < 0.12F * static_cast<float>(core.height()) ? 0 : std::copysign(elapsed, drift);
+  travel = heading_s * step_s > 0 ? travel + std::abs(drift) * elapsed : 0;
   heading_s = heading_s * step_s > 0 ? heading_s + step_s : step_s;
   const float across = std::abs(common_shift(core.left - origin.left, core.right - origin.right));
   const float along = std::abs(common_shift(core.top - origin.top, core.bottom - origin.bottom));
-  const auto size = static_cast<float>(std::max(core.longer_side(), origin.longer_side()));
-  whole =
-      whole || std::max(across, along) > 1.0F * size || (across > 0.25F * size && std::abs(heading_s) > 0.6F);
+  const auto size = std::max(static_cast<float>(std::max(core.longer_side(), origin.longer_side())), tallest);
+  const bool figure = upright(core) && static_cast<float>(core.height()) > 0.6F * tallest &&
+                      seen.area > 0.3F * seen.rect.area();
+  walking = figure && (across > 0.1F * size || travel > 0.1F * size);
+  whole = whole || (figure && across > 0.5F * size) || std::max(across, along) > 1.0F * size ||
+          (travel > 0.5F * static_cast<float>(core.longer_side()) && std::abs(heading_s) > 0.9F);
   last_seen = seen.rect;
   shared_s = 0;
   alone_s += entering ? 0 : elapsed;
@@ -108,6 +115,15 @@ void Person::nudge(float dx, float dy, float elapsed) {
   last_seen = rect();
   shared_s += elapsed;
   note_movement(elapsed);
+}
+
+void Person::resize_to(const Rect& rect, float elapsed) {
+  const Box target = rect.box();
+  const float upwards = approach(elapsed, 0.3F);
+  const float sideways = approach(elapsed, 1.0F);
+  box = {box.x + (target.x - box.x) * sideways, box.y + (target.y - box.y) * upwards,
+         box.width + (target.width - box.width) * sideways,
+         box.height + (target.height - box.height) * upwards};
 }
 
 void Person::miss(float elapsed) {

@@ -4,12 +4,13 @@
 #include "harec/bytes.hpp"
 #include "harec/detector.hpp"
 #include "harec/silhouettes.hpp"
+#include "harec/working_image.hpp"
 
 namespace harec {
 
 struct Scene::State {
   Grid grid;
-  WorkingImage image;
+  Bytes image;
   std::vector<Byte> ignored;  // the caller's mask, in packed rows
   int ignored_width = 0;
   int ignored_height = 0;
@@ -50,7 +51,7 @@ void Scene::State::resize(const ImageView& frame) {
     follower.rescale(ratio(frame.width, grid.frame_width), ratio(frame.height, grid.frame_height));
   }
   grid = Grid::over(frame.width, frame.height);
-  image.reset(grid, frame.colour);
+  image.reset(grid);
   boxed.reset(grid);
   silhouettes.reset(grid);
   mark_allowed();
@@ -101,8 +102,7 @@ void Scene::reset() {
 void Scene::update(const ImageView& frame, double elapsed, const Hints& hints) {
   State& state = *state_;
   const Grid& grid = state.grid;
-  if (frame.width != grid.frame_width || frame.height != grid.frame_height ||
-      frame.colour != state.image.colour) {
+  if (frame.width != grid.frame_width || frame.height != grid.frame_height) {
     state.resize(frame);
   }
   shrink_frame(frame, grid, state.image);
@@ -135,7 +135,7 @@ void Scene::update(const ImageView& frame, double elapsed, const Hints& hints) {
 
 Status Scene::status() const { return state_->status; }
 const std::vector<Track>& Scene::tracks() const { return state_->tracks; }
-ImageView Scene::working_luma() const { return view_of(state_->image.luma(), state_->grid); }
+ImageView Scene::working_luma() const { return view_of(state_->image, state_->grid); }
 ImageView Scene::working_foreground() const { return view_of(state_->foreground(false), state_->grid); }
 
 void Scene::draw_foreground(std::uint8_t* out) const {

@@ -18,7 +18,7 @@ bool stacked(const Person& large, const Person& small) {
   const Rect both = a.joined(b);
   const auto height = static_cast<float>(both.height());
   return ratio(-a.gap_x(b), std::min(a.width(), b.width())) > 0.5F &&
-         ratio(a.gap_y(b), both.height()) < 0.25F && ratio(both.height(), both.width()) < 4.2F &&
+         ratio(a.gap_y(b), both.height()) < 0.25F && ratio(both.height(), both.width()) < 4 &&
          ratio(a.height() + b.height(), both.height()) < 1.15F &&
          std::abs(large.velocity_x - small.velocity_x) < 0.25F * height;
 }
@@ -26,7 +26,7 @@ bool stacked(const Person& large, const Person& small) {
 bool same_person(const Person& large, const Person& small, bool touching, const Grid& grid) {
   const float size = std::max(large.box.width, large.box.height);
   const bool together = std::abs(large.velocity_x - small.velocity_x) < 0.5F * size;
-  const bool walking = std::max(std::abs(large.heading_s), std::abs(small.heading_s)) > 0.4F;
+  const bool walking = std::max(std::abs(large.heading_s), std::abs(small.heading_s)) > 0.6F;
   const bool minor = small.area < 0.3F * large.area;
   if (!large.whole && !small.whole && !walking &&
       within_reach(large.core, small.core, grid, minor ? 0.5F : 1))
@@ -38,15 +38,20 @@ bool same_person(const Person& large, const Person& small, bool touching, const 
   if (!touching) return false;
   // Pieces that came into view one by one have grown into one body.
   if (std::max(large.alone_s, small.alone_s) < 0.5F) return true;
+  if (small.alone_s < 0.5F && ratio(large.rect().within(small.rect()).area(), small.rect().area()) > 0.7F)
+    return true;
   if (small.still_s > 1) return false;
   if (minor && !small.whole && small.age_s < 2) return true;
   const bool figures = upright(large.rect()) && upright(small.rect()) && !minor;
-  return together && std::min(large.shared_s, small.shared_s) > (figures ? 3 : 0.6F) && fits;
+  return together &&
+         std::min(large.shared_s, small.shared_s) >
+             (figures || std::min(large.alone_s, small.alone_s) > 1 ? 4 : 0.6F) &&
+         fits;
 }
 
 }  // namespace
 
-Tracker::Tracker() { people_.reserve(kMaxTracked); }
+Tracker::Tracker(Parts& parts) : parts_(parts) { people_.reserve(kMaxTracked); }
 
 void Tracker::warp(const Warp& warp) {
   for (Person& person : people_) {
@@ -56,6 +61,32 @@ void Tracker::warp(const Warp& warp) {
     person.velocity_x *= warp.scale_x;
     person.velocity_y *= warp.scale_y;
   }
+}
+
+// When a group breaks up, the piece that nobody claimed goes to the member it suits best.
+void Tracker::leave_group_for(Part& free) {
+  Part* group = nullptr;
+  int leaver = 0;
+  float least_cost = 0.8F;
+  for (Part& part : parts_) {
+    if (!part.shared()) continue;
+    for (int index = 0; index < static_cast<int>(people_.size()); ++index) {
+      const Person& person = people_[index];
+      if (!part.owned_by(index) || static_cast<float>(free.area) < 0.4F * person.area) continue;
+      const Box place = free.rect.box();
+      const float cost = (std::abs(place.centre_x() - person.box.centre_x()) +
+                          std::abs(place.centre_y() - person.box.centre_y()) +
+                          0.5F * std::abs(place.height - person.box.height)) /
+                         std::max(person.box.width, person.box.height);
+      if (cost >= least_cost) continue;
+      least_cost = cost;
+      leaver = index;
+      group = &part;
+    }
+  }
+  if (group == nullptr) return;
+  group->owners &= ~owner_bit(leaver);
+  free.owners = owner_bit(leaver);
 }
 
 // Each person claims the part that fills most of their box. Other parts go to the box that holds most of
@@ -80,6 +111,7 @@ void Tracker::claim_parts() {
     if (best != nullptr) best->owners |= owner_bit(index);
   }
   for (Part& part : parts_) {
+    if (part.owners == 0) leave_group_for(part);
     if (part.owners != 0) continue;
     float best_share = 0.3F;
     for (int index = 0; index < count; ++index) {
@@ -139,7 +171,6 @@ void Tracker::shed_strays(int index, float elapsed) {
     companion.whole = person.whole;
     companion.velocity_x = person.velocity_x;
     companion.active_s = person.active_s;
-    companion.alone_s = person.alone_s;
     companion.heading_s = person.heading_s;
     companion.id = person.id == 0 ? 0 : Person::kUnnamed;
     const int added = add_person(companion);
@@ -158,8 +189,8 @@ void Tracker::split_pair(int index, const BlobFinder& finder, float elapsed) {
   };
   const auto part = std::find_if(parts_.begin(), parts_.end(), is_core);
   Rect left, right;
-  const bool pair = part != parts_.end() && person.whole && person.id != 0 &&
-                    std::abs(person.heading_s) > 0.3F && two_abreast(finder, part->blob, left, right);
+  const bool pair =
+      part != parts_.end() && person.whole && person.id != 0 && two_abreast(finder, part->blob, left, right);
   person.paired_s = pair ? person.paired_s + elapsed : std::max(person.paired_s - elapsed, 0.0F);
   if (person.paired_s < 0.25F || people_.size() == kMaxTracked) return;
   person.paired_s = 0;
@@ -192,7 +223,7 @@ void Tracker::adopt_parts() {
                             : one_body(person.seen, piece);
       beside_larger = beside_larger || (near && static_cast<float>(piece.area) < 0.1F * person.area);
       if (!fits &&
-          (person.whole || std::abs(person.heading_s) > 0.4F || !near || piece.area < 0.03F * person.area))
+          (person.whole || std::abs(person.heading_s) > 0.6F || !near || piece.area < 0.03F * person.area))
         continue;
       if (best < 0 || gap < people_[best].rect().gap(piece.rect)) best = index;
     }
@@ -233,22 +264,41 @@ void Tracker::merge_duplicates(float elapsed) {
 
 // In a shared blob everyone keeps their size and course. Each edge of the blob corrects whoever is nearest
 // it.
-void Tracker::follow_shared(int index, float elapsed) {
+void Tracker::follow_shared(int index, const BlobFinder& finder, float elapsed) {
   Person& person = people_[index];
   Owners group = 0;
   for (const Part& part : parts_) group |= part.owned_by(index) ? part.owners : 0;
   Rect blob;
   for (const Part& part : parts_) blob = (part.owners & group) != 0 ? blob.joined(part.rect) : blob;
   Rect others;
+  Rect lane = blob;  // the columns that are this person's rather than a neighbour's
+  const Rect own = person.last_seen;
   for (int other = 0; other < static_cast<int>(people_.size()); ++other) {
-    if (other != index && (group & owner_bit(other)) != 0) others = others.joined(people_[other].last_seen);
+    if (other == index || (group & owner_bit(other)) == 0) continue;
+    const Rect& next = people_[other].last_seen;
+    others = others.joined(next);
+    if (ratio(-own.gap_x(next), std::min(own.width(), next.width())) > 0.45F) lane.bottom = lane.top;
+    if (next.left < own.left) lane.left = std::max(lane.left, (next.right + own.left) / 2);
+    if (next.left > own.left) lane.right = std::min(lane.right, (own.right + next.left + 1) / 2);
+  }
+  Blob slice;
+  parts_.for_each_run_of(index, finder, [&](const Run& run) {
+    const Rect cells = run.rect().within(lane);
+    if (run.left <= (own.left + own.right) / 2 + 1 && run.right >= (own.left + own.right) / 2)
+      slice.add({cells, cells.area(), 1});
+  });
+  if (upright(slice.rect) && upright(own) && ratio(slice.rect.height(), own.height()) < 1.3F &&
+      ratio(own.height(), slice.rect.height()) < 1.4F) {
+    person.resize_to(slice.rect, elapsed);
   }
   const auto correction = [](int start, int end, int others_start, int others_end, int blob_start,
                              int blob_end) {
-    const bool first = start <= others_start || start < blob_start;
-    const bool last = end >= others_end || end > blob_end;
-    return static_cast<float>((first ? blob_start - start : 0) + (last ? blob_end - end : 0)) /
-           (first && last ? 2 : 1);
+    // A box that sticks out is pushed in firmly. One that falls short is drawn out gently, or two people
+    // who pass would bounce off each other.
+    const float first = start < blob_start ? 1 : start <= others_start ? 0.6F : 0;
+    const float last = end > blob_end ? 1 : end >= others_end ? 0.6F : 0;
+    return (first * static_cast<float>(blob_start - start) + last * static_cast<float>(blob_end - end)) /
+           (first > 0 && last > 0 ? 2 : 1);
   };
   const Rect rect = person.rect();
   person.nudge(correction(rect.left, rect.right, others.left, others.right, blob.left, blob.right),
@@ -273,11 +323,10 @@ void Tracker::name(const Rect& place, std::int64_t id) {
   }
 }
 
-void Tracker::update(const Evidence& evidence, float elapsed) {
+void Tracker::update(const Evidence& evidence, bool steady, float elapsed) {
   const Grid& grid = evidence.grid;
   const BlobFinder& finder = evidence.finder;
   grid_ = grid;
-  parts_.collect(evidence);
   for (Person& person : people_) person.predict(elapsed);
   claim_parts();
   for (int index = static_cast<int>(people_.size()) - 1; index >= 0; --index) shed_strays(index, elapsed);
@@ -296,19 +345,27 @@ void Tracker::update(const Evidence& evidence, float elapsed) {
     Person& person = people_[index];
     if (person.area < 0) continue;
     if (person.sharing) {
-      follow_shared(index, elapsed);
+      follow_shared(index, finder, elapsed);
     } else if (3 * person.seen.area < smallest_person(grid)) {
       person.miss(elapsed);
     } else if (person.age_s > 0) {
       if (person.seen.rect.gap(person.origin) < 0 && 1)
         person.seen.rect = without_ghost(person.seen.rect, index, parts_, evidence);
-      person.feet = person.whole || !1 ? 0 : find_feet(person.seen.rect, grid, evidence.luma);
+      person.unmoved =
+          person.whole || person.walking
+              ? Rect{}
+              : find_unmoved_body(person.seen.rect, person.seen.rect.joined(person.origin), evidence);
       person.entering = person.seen.rect.left == 0 || person.seen.rect.right == grid.width;
       person.follow(elapsed);
     }
-    const bool big_enough =
-        person.seen.area >= smallest_person(grid) && std::min(person.box.width, person.box.height) >= 3;
-    if (person.id == 0 && person.active_s >= kConfirmS && big_enough && person.clutter < 0.2F)
+    const bool big_enough = person.seen.area >= smallest_person(grid) &&
+                            person.box.area() >= 5.5F * static_cast<float>(smallest_person(grid)) &&
+                            std::min(person.box.width, person.box.height) >= 3;
+    // Limbs of someone in view from the start take a moment to join up.
+    const auto outranks = [&](const Person& other) { return !other.whole && other.area > person.area; };
+    const bool limb = !person.whole && std::any_of(people_.begin(), people_.end(), outranks);
+    if (steady && person.id == 0 && person.seen.moves() && person.active_s >= (limb ? 0.3F : kConfirmS) &&
+        big_enough && person.clutter < 0.2F)
       person.id = Person::kUnnamed;
   }
   const auto gone = [&](const Person& person) {

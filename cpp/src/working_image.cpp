@@ -1,5 +1,6 @@
 #include "harec/working_image.hpp"
 
+#include <array>
 #include <cstring>
 
 #include "harec/simd.hpp"
@@ -33,16 +34,11 @@ void gather_colour(const ImageView& frame, int x, int y, int step, int count, st
 }
 
 HAREC_KERNEL void mix_colour(const std::uint32_t* __restrict first, const std::uint32_t* __restrict second,
-                             int count, std::uint8_t* __restrict luma, std::uint8_t* __restrict green,
-                             std::uint8_t* __restrict spread) {
+                             int count, std::uint8_t* __restrict luma) {
   for (int x = 0; x < count; ++x) {
     const std::uint32_t outer = (first[x] & 0xFF00FF) + (second[x] & 0xFF00FF);
-    const auto red = static_cast<std::int16_t>(outer);
-    const auto blue = static_cast<std::int16_t>(outer >> 16);
-    const auto middle = static_cast<std::int16_t>(((first[x] & 0xFF00) + (second[x] & 0xFF00)) >> 7);
-    luma[x] = static_cast<std::uint16_t>(red + middle + blue + 4) >> 3;
-    green[x] = static_cast<std::uint16_t>(middle - red - blue + 1024) >> 3;
-    spread[x] = static_cast<std::uint16_t>(std::max(red, blue) - std::min(red, blue)) >> 2;
+    const std::uint32_t middle = ((first[x] & 0xFF00) + (second[x] & 0xFF00)) >> 7;
+    luma[x] = ((outer & 0xFFFF) + (outer >> 16) + middle + 4) >> 3;
   }
 }
 
@@ -70,12 +66,7 @@ HAREC_KERNEL void mix_grey(const std::uint8_t* first, const std::uint8_t* second
 
 }  // namespace
 
-void WorkingImage::reset(const Grid& grid, bool with_colour) {
-  colour = with_colour;
-  for (Bytes& channel : channels) channel.reset(grid);
-}
-
-void shrink_frame(const ImageView& frame, const Grid& grid, WorkingImage& out) {
+void shrink_frame(const ImageView& frame, const Grid& grid, Bytes& luma) {
   const int step = grid.step;
   const int left = step / 4;
   const int right = 3 * step / 4;
@@ -84,7 +75,7 @@ void shrink_frame(const ImageView& frame, const Grid& grid, WorkingImage& out) {
   for (int y = 0; y < grid.height; ++y) {
     if (!frame.colour) {
       mix_grey(frame.at(left, y * step + upper), frame.at(right, y * step + lower), step * frame.pixel_stride,
-               grid.width, &out.channels[0][grid.index(0, y)]);
+               grid.width, &luma[grid.index(0, y)]);
       continue;
     }
     for (int x = 0; x < grid.width; x += kChunk) {
@@ -94,8 +85,7 @@ void shrink_frame(const ImageView& frame, const Grid& grid, WorkingImage& out) {
       std::array<std::uint32_t, kChunk> second;
       gather_colour(frame, x * step + left, y * step + upper, step, count, first.data());
       gather_colour(frame, x * step + right, y * step + lower, step, count, second.data());
-      mix_colour(first.data(), second.data(), count, &out.channels[0][index], &out.channels[1][index],
-                 &out.channels[2][index]);
+      mix_colour(first.data(), second.data(), count, &luma[index]);
     }
   }
 }

@@ -4,26 +4,25 @@
 
 #include "harec/blobs.hpp"
 #include "harec/lighting.hpp"
-#include "harec/working_image.hpp"
 
 namespace harec {
 
 class Background {
  public:
   // Takes the whole picture as background.
-  void reset(const Grid& grid, const WorkingImage& image);
+  void reset(const Grid& grid, const Bytes& image);
   // Brings expected() to this frame's light.
-  void relight(const WorkingImage& image, const Bytes& foreground, float elapsed);
+  void relight(const Bytes& image, const Bytes& foreground, float elapsed);
   // Moves towards the picture and renews tolerance(). `changed` cells that are not `foreground` are light
   // and shade, and are learnt quickly. `held` cells belong to people, and are not learnt.
-  void learn(const WorkingImage& image, const Bytes& changed, const Bytes& foreground, const Bytes& held,
+  void learn(const Bytes& image, const Bytes& changed, const Bytes& foreground, const Bytes& held,
              float elapsed);
   // Takes these cells as background at once.
-  void absorb(const WorkingImage& image, const Run& run);
+  void absorb(const Bytes& image, const Run& run);
   // Sets what is behind a person, in this frame's light.
-  void assume(int channel, int index, int value);
+  void assume(int index, int value);
 
-  const WorkingImage& expected() const { return expected_; }
+  const Bytes& expected() const { return expected_; }
   // How far a cell's brightness may be from expected() and still be background.
   const Bytes& tolerance() const { return tolerance_; }
   // The part of tolerance() that is owed to movement in the background itself.
@@ -33,9 +32,9 @@ class Background {
   void renew_tolerance();
 
   Grid grid_;
-  std::array<Levels, WorkingImage::kChannels> levels_;
+  Levels levels_;
   Levels restlessness_;  // mean distance from the expected brightness
-  WorkingImage expected_;
+  Bytes expected_;
   Bytes tolerance_;
   Bytes unrest_;
   Lighting light_;

@@ -13,7 +13,7 @@ class Detector {
   Detector();
   void reset();
   // `allowed` is 255 on every cell that may be foreground.
-  Status update(const Grid& grid, const WorkingImage& image, const Bytes& allowed, float elapsed);
+  Status update(const Grid& grid, const Bytes& image, const Bytes& allowed, float elapsed);
   // Appends the people to `tracks`. New ids count on from `last_id`.
   void report(std::int64_t& last_id, std::vector<Track>& tracks);
   // Takes over the ids of supplied boxes, so that they last through frames that have none.
@@ -22,15 +22,16 @@ class Detector {
   const Bytes& foreground() const { return foreground_.mask(); }
   // Of the last frame, even if it was passed over. Takes the last update's arguments; it must have had a
   // signal.
-  const Bytes& preview(const WorkingImage& image, const Bytes& allowed);
+  const Bytes& preview(const Bytes& image, const Bytes& allowed);
 
  private:
-  bool has_signal(const Grid& grid, const WorkingImage& image);
-  bool fits(const Grid& grid, const WorkingImage& image) const;
-  void look(const Grid& grid, const WorkingImage& image, const Bytes& allowed);
-  void start_over(const Grid& grid, const WorkingImage& image, const Warp& warp);
-  void sweep_ghosts(const WorkingImage& image);
-  void learn(const WorkingImage& image);
+  bool has_signal(const Grid& grid, const Bytes& image);
+  bool fits(const Grid& grid) const;
+  void look(const Grid& grid, const Bytes& image, const Bytes& allowed);
+  void start_over(const Grid& grid, const Bytes& image, const Warp& warp);
+  void compare(const Bytes& image, const Bytes& allowed, float elapsed);
+  void sweep_ghosts(const Bytes& image);
+  void learn(const Bytes& image);
 
   Grid grid_;  // of no size until there is a background
   Background background_;
@@ -40,7 +41,8 @@ class Detector {
   DisturbanceWatch watch_;
   GhostSweeper ghosts_;
   BlobFinder finder_;
-  Tracker tracker_;
+  Parts parts_;
+  Tracker tracker_{parts_};
   Backdrop backdrop_;
   Bytes held_;
   std::vector<Arrival> arrivals_;

@@ -16,6 +16,9 @@ class DisturbanceWatch {
   // Movement that breaks out in much of the picture at once is suspect. It was a disturbance if it is over
   // by the next look, and someone close to the camera if it goes on.
   Verdict update(const Grid& grid, const Bytes& stillness, float elapsed);
+  // For a disturbance that the caller has found.
+  Verdict confirm();
+  bool steady() const { return shaken_s_ == 0; }
 
  private:
   int count_outbreaks(const Grid& grid, const Bytes& stillness, int& stirring);
@@ -45,12 +48,12 @@ Warp find_nudge(const Grid& grid, const Bytes& seen, const Bytes& expected);
 // The old background, and where people hid it.
 struct Backdrop {
   Grid grid;
-  WorkingImage expected;
+  Bytes expected;
   Bytes hidden;
 };
 
 // Puts the backdrop back behind one person, in the light that now surrounds them.
 void restore_behind(const Rect& person, const Backdrop& old, const Warp& warp, const Grid& grid,
-                    const WorkingImage& image, Background& background);
+                    const Bytes& image, Background& background);
 
 }  // namespace harec

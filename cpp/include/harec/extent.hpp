@@ -9,7 +9,8 @@ namespace harec {
 // `rect` bounds the person's parts. Cuts off its left, right and top where their outline is a ghost's.
 Rect without_ghost(const Rect& rect, int person, const Parts& parts, const Evidence& evidence);
 
-// The row where a body ends that goes on, unmoved, below `rect`: rect.bottom if there is none.
-int find_feet(const Rect& rect, const Grid& grid, const Bytes& luma);
+// The part of a body that goes on, unmoved, below `rect`. Empty if there is none. `swept` holds
+// the moving parts now and when they were first seen.
+Rect find_unmoved_body(const Rect& rect, const Rect& swept, const Evidence& evidence);
 
 }  // namespace harec

@@ -1,5 +1,5 @@
 // Compares a frame with the background: which cells are something else, and when each last moved.
-// A change that could be light or shade (mild, smooth, of the same colour) counts only where firmer
+// A change that could be light or shade (mild and smooth) counts only where firmer
 // evidence encloses it.
 #pragma once
 
@@ -14,7 +14,7 @@ class Foreground {
  public:
   void reset(const Grid& grid);
   // `allowed` is 255 on every cell that may be foreground.
-  void update(const WorkingImage& image, const Background& background, const Bytes& allowed, float elapsed);
+  void update(const Bytes& image, const Background& background, const Bytes& allowed, float elapsed);
   // For cells that the background has just absorbed.
   void erase(const Run& run);
 
@@ -30,9 +30,7 @@ class Foreground {
   Grid grid_;
   Bytes residual_;  // brightness less the background's, around 128
   Bytes anchor_;    // the residual when the cell last moved, so that slow movement adds up at any frame rate
-  Bytes tinted_;
   Bytes changed_;
-  Bytes solid_;
   Bytes firm_;
   Bytes scratch_;
   Bytes mask_;

@@ -30,8 +30,8 @@ class GhostSweeper {
   void reset(const Grid& grid);
   // Absorbs the ghosts among the foreground that has stopped moving.
   // A `young` background is likely to have people in it, so less evidence will do.
-  void sweep(const WorkingImage& image, bool young, const std::vector<Arrival>& arrivals,
-             Background& background, Foreground& foreground);
+  void sweep(const Bytes& image, bool young, const std::vector<Arrival>& arrivals, Background& background,
+             Foreground& foreground);
 
  private:
   struct Votes {

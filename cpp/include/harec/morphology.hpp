@@ -5,11 +5,11 @@
 
 namespace harec {
 
-// Keeps the cells of `mask` that have at least `needed` cells of `crowd` in their 3x3 neighbourhood.
-void keep_crowded(const Grid& grid, const Bytes& mask, const Bytes& crowd, int needed, Bytes& out);
+// Keeps the cells whose 3x3 neighbourhood holds at least `needed`.
+void keep_crowded(const Grid& grid, const Bytes& mask, int needed, Bytes& out);
 
-// Adds to `mask` each stretch of `bridge` that joins two of its cells along a row. `mask` lies within
-// `bridge`.
+// Adds each cell from which `bridge` leads to the mask in all four directions. The picture's top and bottom
+// count as mask, since they cut people off. `mask` lies within `bridge`.
 void fill_between(const Grid& grid, const Bytes& bridge, Bytes& mask, Bytes& scratch);
 
 // Fills gaps of up to two cells, within `allowed`.

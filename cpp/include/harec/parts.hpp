@@ -18,12 +18,13 @@ struct Evidence {
 
 // Some foreground: one blob, or all that one person has been given in a frame.
 struct Sighting : Blob {
-  int moving = 0;     // cells that moved in this frame
-  int recent = 0;     // cells that moved in the last half second
-  int reversals = 0;  // changes along a row between lighter and darker than the background
-  int restless = 0;   // cells whose background never keeps still
-  int edges = 0;      // cells where the background has an edge
-  int kept = 0;       // those where it still shows
+  int moving = 0;      // cells that moved in this frame
+  int recent = 0;      // cells that moved in the last half second
+  int reversals = 0;   // changes along a row between lighter and darker than the background
+  int restless = 0;    // cells whose background never keeps still
+  int edges = 0;       // cells where the background has an edge
+  int kept = 0;        // those where it still shows
+  int sharp_ends = 0;  // ends of runs where the difference from the background stops abruptly
 
   void add(const Sighting& other) {
     Blob::add(other);
@@ -33,6 +34,7 @@ struct Sighting : Blob {
     restless += other.restless;
     edges += other.edges;
     kept += other.kept;
+    sharp_ends += other.sharp_ends;
   }
   bool moves() const { return moving >= 2 + area / 100; }
   // A row through a person crosses a few limbs; a row through foliage crosses many leaves.
@@ -40,6 +42,8 @@ struct Sighting : Blob {
   bool on_restless_ground() const;
   // Light and shade leave the background's pattern visible; a person hides it.
   bool see_through() const;
+  // Light and shade also fade out, where a person has an outline.
+  bool soft() const;
 };
 
 using Owners = std::uint32_t;  // a bit for each tracked person
@@ -66,6 +70,8 @@ class Parts {
   auto begin() const { return parts_.begin(); }
   auto end() const { return parts_.end(); }
 
+  // Whether the light has changed over too much of the picture to wait until it is learnt.
+  bool show_new_light() const { return new_light_; }
   Sighting of(int person) const;
   // Calls visit(run) for each run of this person's parts.
   template <typename Visit>
@@ -77,6 +83,7 @@ class Parts {
   }
 
  private:
+  bool new_light_ = false;
   Bytes traits_;
   std::vector<Part> parts_;
   std::vector<Sighting> sightings_;

@@ -30,13 +30,18 @@ struct Person {
   // Came in from the edge or has left their first place. Until then the background may hold the rest of
   // their body, and what is seen of them may be only an arm.
   bool whole = false;
+  bool walking = false;  // upright and clear of where they were, though perhaps not yet whole
   bool leading = false;
 
   Sighting seen;  // in this frame
   Rect core;      // the part of `seen` with the most size and movement
-  int feet = 0;   // where their body ends, if it goes on unmoved below `seen`
+  Rect unmoved;   // the rest of their body, if it can be made out below `seen`
   Rect last_seen;
+  Rect last_core;
+  float drift = 0;      // the core's speed to the right
+  float tallest = 0;    // the box's greatest height so far
   float heading_s = 0;  // time for which they have kept going right, or left if negative
+  float travel = 0;     // how far they have gone in that time
   bool sharing = false;
 
   static Person first_seen(const Sighting& sighting, const Grid& grid);
@@ -51,6 +56,8 @@ struct Person {
   void follow(float elapsed);
   // Corrects the box by a shift alone, when `seen` includes other people.
   void nudge(float dx, float dy, float elapsed);
+  // Adjusts the size gently, to what can be made out of them in a shared blob.
+  void resize_to(const Rect& rect, float elapsed);
   void miss(float elapsed);
   // Takes over a track that turned out to be another part of this person.
   void take_over(const Person& part);

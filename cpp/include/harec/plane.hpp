@@ -108,6 +108,16 @@ class Plane {
     cells_.assign(grid.span() + 2 * origin_, value);
   }
 
+  // Copies the outermost cells into the border next to them.
+  void extend_edges(const Grid& grid) {
+    for (T* row = data(); row != data() + grid.span(); row += grid.stride) {
+      row[-1] = row[0];
+      row[grid.width] = row[grid.width - 1];
+    }
+    std::copy_n(data(), grid.width, data() - grid.stride);
+    std::copy_n(data() + grid.span() - grid.stride, grid.width, data() + grid.span());
+  }
+
   T* data() { return cells_.data() + origin_; }
   const T* data() const { return cells_.data() + origin_; }
   T& operator[](int index) { return data()[index]; }

@@ -11,13 +11,12 @@ namespace harec {
 
 class Tracker {
  public:
-  Tracker();
+  explicit Tracker(Parts& parts);
   void reset() { people_.clear(); }
-  // Makes room for whatever the finder can find.
-  void prepare(const Grid& grid, const BlobFinder& finder) { parts_.reset(grid, finder); }
   // Carries everyone over to a picture that has shifted or changed size.
   void warp(const Warp& warp);
-  void update(const Evidence& evidence, float elapsed);
+  // Nobody new is accepted unless the camera is `steady`.
+  void update(const Evidence& evidence, bool steady, float elapsed);
   // Gives ids, counting on from `last_id`, to the people who have none yet.
   void name_people(std::int64_t& last_id);
   // Gives this id to whoever is in this place, and to nobody else.
@@ -29,17 +28,18 @@ class Tracker {
  private:
   static constexpr int kMaxTracked = 32;
 
+  void leave_group_for(Part& free);
   void claim_parts();
   void shed_strays(int index, float elapsed);
   void split_pair(int index, const BlobFinder& finder, float elapsed);
   void adopt_parts();
   void merge_duplicates(float elapsed);
-  void follow_shared(int index, float elapsed);
+  void follow_shared(int index, const BlobFinder& finder, float elapsed);
   int add_person(const Person& person);
 
   Grid grid_;
   std::vector<Person> people_;
-  Parts parts_;
+  Parts& parts_;
 };
 
 }  // namespace harec
