@@ -8,9 +8,11 @@ import pytest
 
 from fakes import picamera2
 from fakes.picamera2 import Picamera2
+from harec_edge import Recognizer
 from harec_edge.errors import SourceError
 from harec_edge.sources import open_source
 from processes import wait_for
+from scenes import film, room, walker
 
 
 @pytest.fixture(autouse=True)
@@ -34,6 +36,20 @@ def test_row_padding_never_reaches_the_frame(monkeypatch, size):
     assert grey.shape == (size[1] // 2 * 2, size[0] // 2 * 2)
     assert np.ptp(grey) <= 1
     assert np.abs(bgr.astype(int) - (20, 100, 200)).max() <= 4
+
+
+@pytest.mark.slow_under_emulation
+@pytest.mark.parametrize("layout", ["XBGR8888", "XRGB8888", "RGB888", "BGR888", "YUV420"])
+def test_predict_finds_the_person_in_each_of_the_cameras_layouts(layout):
+    size = (352, 264)
+    recognizer = Recognizer(pixel_format="yuv420", size=size) if layout == "YUV420" else Recognizer()
+    for grey, timestamp in film(walker, seconds=1.5, empty_s=1, background=room(*size)):
+        array = picamera2.make_array(av.VideoFrame.from_ndarray(grey, "gray"), size, layout)
+        people = recognizer.predict(array, timestamp).people
+    ((x, y, width, height),) = (person.box for person in people)
+    centre, floor, tallness, *_ = walker(timestamp - 1)
+    assert (x + width / 2, y + height, height) == pytest.approx((centre, floor, tallness), abs=20)
+    assert recognizer.foreground().shape == size[::-1]
 
 
 def test_a_slow_consumer_skips_frames_and_gets_the_sensors_times():
