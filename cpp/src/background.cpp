@@ -33,10 +33,10 @@ HAREC_KERNEL void learn_levels(const Byte* __restrict seen, const Byte* __restri
                                Level* __restrict levels) {
   for (int i = 0; i < count; ++i) {
     const Level usual = (changed[i] & ~foreground[i]) != 0 ? fast : slow;
-    const Level rate = held[i] != 0 ? Level{0} : usual;
+    const auto rate = static_cast<Level>(usual & -static_cast<Level>(held[i] == 0));
     const auto error = static_cast<Level>((seen[i] - expected[i]) * 2 * kUnit);
     const auto level =
-        static_cast<Level>(levels[i] + high_product(error, rate) + (error < 0 && rate != 0 ? 1 : 0));
+        static_cast<Level>(levels[i] + high_product(error, rate) + ((error < 0) & (rate != 0)));
     levels[i] = std::min<Level>(std::max<Level>(level, -64 * kUnit), kMaxLevel);
   }
 }

@@ -64,7 +64,7 @@ Rect find_unmoved_body(const Rect& rect, const Rect& swept, const Evidence& evid
                         .within(grid.bounds().grown(-1));
   if (area.empty() || area.width() + 2 > kMaxExtent) return {};
   const int allowance = 2 + static_cast<int>(0.06F * static_cast<float>(size));
-  const int strong = 30;
+  const int strong = 22;
   std::array<Profile, 2> credit{};
   for (Profile& side : credit) std::fill_n(side.begin() + 1, area.width(), allowance);
   int feet = rect.bottom;

@@ -65,7 +65,7 @@ void Person::note_movement(float elapsed) {
 }
 
 void Person::follow(float elapsed) {
-  const Box target = seen.rect.joined(unmoved).box();
+  const Box target = (rooted_s > 0.15F ? seen.rect.joined(unmoved) : seen.rect).box();
   const float span = unseen_s + elapsed;
   if (shared_s == 0) {
     const float blend = approach(span, std::min(age_s / 2, 0.3F));
@@ -84,9 +84,14 @@ void Person::follow(float elapsed) {
   const bool scenery = seen.leafy() || (!whole && seen.on_restless_ground()) || seen.soft();
   clutter += ((scenery ? 1.0F : 0.0F) - clutter) * approach(elapsed, std::min(active_s, 3.0F) + 0.05F);
   if (age_s < 0.3F) origin = origin.joined(seen.rect);
-  const int core_step =
-      core.gap(last_core) > 0 ? 0 : core.left + core.right - last_core.left - last_core.right;
-  drift += (static_cast<float>(core_step) / 2 / span - drift) * approach(span, 0.2F);
+  const auto centre_step = [](const Rect& now, const Rect& before) {
+    return now.left + now.right - before.left - before.right;
+  };
+  const bool same_core = core.gap(last_core) <= 0 && 2 * std::min(core.height(), last_core.height()) >
+                                                         std::max(core.height(), last_core.height());
+  const float step =
+      same_core ? common_shift(centre_step(core, last_core), centre_step(seen.rect, last_seen)) / 2 : 0;
+  drift += (step / span - drift) * approach(span, 0.2F);
   last_core = core;
   tallest = std::max(tallest, box.height);
   const float step_s =
@@ -99,8 +104,9 @@ void Person::follow(float elapsed) {
   const bool figure = upright(core) && static_cast<float>(core.height()) > 0.6F * tallest &&
                       seen.area > 0.3F * seen.rect.area();
   walking = figure && (across > 0.1F * size || travel > 0.1F * size);
-  whole = whole || (figure && across > 0.5F * size) || std::max(across, along) > 1.0F * size ||
-          (travel > 0.5F * static_cast<float>(core.longer_side()) && std::abs(heading_s) > 0.9F);
+  whole =
+      whole || (figure && across > 0.5F * size) || std::max(across, along) > 1.0F * size ||
+      (travel > 0.5F * static_cast<float>(core.longer_side()) && std::abs(heading_s) > 0.9F && upright(core));
   last_seen = seen.rect;
   shared_s = 0;
   alone_s += entering ? 0 : elapsed;
@@ -115,6 +121,12 @@ void Person::nudge(float dx, float dy, float elapsed) {
   last_seen = rect();
   shared_s += elapsed;
   note_movement(elapsed);
+}
+
+void Person::note_unmoved(const Rect& found, float elapsed) {
+  rooted_s = std::clamp(rooted_s + (found.empty() ? -0.4F * elapsed : elapsed), 0.0F, 1.0F);
+  if (whole || walking) rooted_s = 0;
+  if (rooted_s == 0 || found.bottom >= unmoved.bottom) unmoved = found;
 }
 
 void Person::resize_to(const Rect& rect, float elapsed) {

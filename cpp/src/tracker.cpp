@@ -57,6 +57,9 @@ void Tracker::warp(const Warp& warp) {
   for (Person& person : people_) {
     person.box = warp.apply(person.box);
     person.origin = person.last_seen = person.rect();
+    person.rooted_s = 0;
+    person.unmoved = {};
+    person.tallest *= warp.scale_y;
     person.area *= warp.scale_x * warp.scale_y;
     person.velocity_x *= warp.scale_x;
     person.velocity_y *= warp.scale_y;
@@ -166,6 +169,7 @@ void Tracker::shed_strays(int index, float elapsed) {
   for (Part& piece : parts_) {
     if (std::find(strays.begin(), end, &piece) == end) continue;
     piece.owners = 0;
+    if (piece.moves() && person.whole) person.box = body.rect.box();
     if (3 * piece.area < body.area || !piece.moves() || piece.area < smallest_person(grid_)) continue;
     Person companion = Person::first_seen(piece, grid_);
     companion.whole = person.whole;
@@ -351,10 +355,11 @@ void Tracker::update(const Evidence& evidence, bool steady, float elapsed) {
     } else if (person.age_s > 0) {
       if (person.seen.rect.gap(person.origin) < 0 && 1)
         person.seen.rect = without_ghost(person.seen.rect, index, parts_, evidence);
-      person.unmoved =
+      person.note_unmoved(
           person.whole || person.walking
               ? Rect{}
-              : find_unmoved_body(person.seen.rect, person.seen.rect.joined(person.origin), evidence);
+              : find_unmoved_body(person.seen.rect, person.seen.rect.joined(person.origin), evidence),
+          elapsed);
       person.entering = person.seen.rect.left == 0 || person.seen.rect.right == grid.width;
       person.follow(elapsed);
     }

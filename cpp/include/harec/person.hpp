@@ -38,6 +38,7 @@ struct Person {
   Rect unmoved;   // the rest of their body, if it can be made out below `seen`
   Rect last_seen;
   Rect last_core;
+  float rooted_s = 0;
   float drift = 0;      // the core's speed to the right
   float tallest = 0;    // the box's greatest height so far
   float heading_s = 0;  // time for which they have kept going right, or left if negative
@@ -58,6 +59,8 @@ struct Person {
   void nudge(float dx, float dy, float elapsed);
   // Adjusts the size gently, to what can be made out of them in a shared blob.
   void resize_to(const Rect& rect, float elapsed);
+  // `found` is the part of their body that lies unmoved below `seen`, or empty.
+  void note_unmoved(const Rect& found, float elapsed);
   void miss(float elapsed);
   // Takes over a track that turned out to be another part of this person.
   void take_over(const Person& part);
