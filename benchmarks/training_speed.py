@@ -92,14 +92,14 @@ def extraction(data: Path, scratch: Path) -> None:
             for _ in read_video(clip.path):
                 pass
 
-    def extract(recipe: Recipe, count: int) -> Callable[[], object]:
-        return lambda: load_corpus(clips, recipe.settings, recipe.variations(count), Workers(1, cache=None))
+    def extract(recipe: Recipe) -> Callable[[], object]:
+        return lambda: load_corpus(clips, recipe.settings, recipe.variations(clips), Workers(1, cache=None))
 
     tasks = {
         "decoding alone": decode,
-        "extraction, --no-mirror": extract(Recipe(mirror=False), 1000),
-        "extraction": extract(Recipe(), 1000),
-        "extraction, few clips": extract(Recipe(), len(clips)),
+        "extraction, --no-mirror": extract(Recipe(mirror=False, augment=False)),
+        "extraction": extract(Recipe(augment=False)),
+        "extraction, few clips": extract(Recipe()),
     }
     best = dict.fromkeys(tasks, float("inf"))
     for _, (title, task) in itertools.product(range(REPEATS), tasks.items()):

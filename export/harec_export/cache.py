@@ -17,10 +17,10 @@ from harec_edge import _core, stream
 from harec_edge.files import atomic_path
 from harec_edge.model import FORMAT_VERSION
 from harec_edge.settings import FeatureSettings
-from harec_export import extraction, trace
+from harec_export import extraction, trace, variations
 from harec_export.dataset import Clip
-from harec_export.extraction import Variation
 from harec_export.trace import Trace
+from harec_export.variations import Variation
 
 _log = logging.getLogger(__name__)
 
@@ -56,7 +56,7 @@ def _identity(path: Path) -> tuple[object, ...] | None:
 def _code_version() -> tuple[object, ...]:
     """The descriptor version, and a digest that tells apart two builds which claim the same one."""
     digest = hashlib.sha256()
-    for module in (_core, stream, extraction, trace):
+    for module in (_core, stream, extraction, trace, variations):
         digest.update(Path(module.__file__ or "").read_bytes())
     return FORMAT_VERSION, av.__version__, digest.hexdigest()
 

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _Command = Callable[..., None]
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
-_ONLY_FOR_TRAINING = ("folds", "method", "features", "classifier", "extend", "mirror", "seed")
+_ONLY_FOR_TRAINING = ("folds", "method", "features", "classifier", "extend", "mirror", "augment", "seed")
 _SHARED_OPTIONS = (
     click.argument("data", type=click.Path(path_type=Path)),
     click.option("--method", default="default", metavar="NAME", help="default, radial-svm or hybrid-mil."),
@@ -28,6 +28,11 @@ _SHARED_OPTIONS = (
     click.option("--classifier", metavar="NAME", help="Replace the method's classifier."),
     click.option("--extend", type=click.Choice(["builtin"]), help="Add the actions to the built-in ones."),
     click.option("--mirror/--no-mirror", default=True, help="Also learn from mirrored clips.  [default: on]"),
+    click.option(
+        "--augment/--no-augment",
+        default=True,
+        help="With few clips, also learn from distorted ones.  [default: on]",
+    ),
     click.option("--masks", is_flag=True, help="Use the silhouettes in the mask column."),
     click.option("--cropped", is_flag=True, help="Take the whole frame as one person's box."),
     click.option("--seed", type=click.IntRange(0, 2**32 - 1), default=0, metavar="N", help="[default: 0]"),

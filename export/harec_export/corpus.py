@@ -14,9 +14,10 @@ from harec_edge.results import UNKNOWN
 from harec_edge.settings import FeatureSettings
 from harec_export.cache import TraceCache, trace_key
 from harec_export.dataset import Clip, name_some
-from harec_export.extraction import AS_FILMED, Variation, trace_clip, why_unreadable
+from harec_export.extraction import trace_clip, why_unreadable
 from harec_export.splits import column_values, independent_column
 from harec_export.trace import Trace
+from harec_export.variations import AS_FILMED, Variation
 from harec_export.workers import Workers
 
 _log = logging.getLogger(__name__)

@@ -8,12 +8,12 @@ from harec_edge.errors import DataError
 from harec_edge.model import Model
 from harec_export.corpus import Corpus, load_corpus
 from harec_export.dataset import Data, read_dataset, respelled
-from harec_export.extraction import AS_FILMED
 from harec_export.fusion import check_fusable
 from harec_export.recipe import Recipe
 from harec_export.scorecard import Scorecard
 from harec_export.scoring import ClipResult, score_clip
 from harec_export.splits import Split, make_splits
+from harec_export.variations import AS_FILMED
 from harec_export.workers import Workers
 
 
@@ -74,7 +74,8 @@ def evaluate_splits(
     clips = recipe.prepared(read_dataset(data))
     if fuse:
         check_fusable(clips, fuse)
-    variations = dict.fromkeys(each for split in splits for each in recipe.variations(len(split.train)))
+    training_sets = ([clips[index] for index in split.train] for split in splits)
+    variations = dict.fromkeys(each for chosen in training_sets for each in recipe.variations(chosen))
     corpus = load_corpus(clips, recipe.settings, list(variations), workers)
     return replace(score_splits(corpus, splits, recipe, workers), fuse=fuse)
 

@@ -1,10 +1,10 @@
 """Passes a clip through the feature stream that `predict` runs, decoding it once for all its variations."""
 
 import logging
+import math
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
 
 import numpy as np
 
@@ -15,35 +15,40 @@ from harec_edge.sources.picture import Pixels
 from harec_edge.stream import FeatureStream, Observation
 from harec_export.dataset import Clip
 from harec_export.trace import Trace
+from harec_export.variations import Variation
 
 
-class Variation(NamedTuple):
-    """Another way in which a clip might have been filmed."""
+class _Tracer:
+    """Follows one variation of a clip with a fresh stream."""
 
-    mirrored: bool = False
-    speed: float = 1.0
+    def __init__(self, settings: FeatureSettings, variation: Variation, start_s: float) -> None:
+        self.observations: list[Observation] = []
+        self._stream = FeatureStream(settings)
+        self._look_interval_s = settings.look_interval_s
+        self._variation = variation
+        self._start_s = start_s - 1e-6  # the first frame's time may round to just before the start
+        self._shown_at = -math.inf
 
-    def show(self, pixels: Pixels) -> Pixels:
-        return pixels[:, ::-1] if self.mirrored else pixels
-
-
-AS_FILMED = Variation()
+    def offer(self, frame: Pixels, timestamp: float, mask: Pixels | None) -> None:
+        variation = self._variation
+        if variation.wants(timestamp - self._start_s, timestamp - self._shown_at, self._look_interval_s):
+            self._shown_at = timestamp
+            mask = None if mask is None else variation.show(mask, is_mask=True)
+            seen = self._stream.push(variation.show(frame), timestamp / variation.speed, mask=mask)
+            self.observations.append(seen)
 
 
 def trace_clip(clip: Clip, settings: FeatureSettings, variations: Sequence[Variation]) -> list[Trace]:
-    """One trace for each variation, each from a fresh stream."""
-    streams = [FeatureStream(settings) for _ in variations]
-    observed: list[list[Observation]] = [[] for _ in variations]
+    """One trace for each variation."""
+    tracers = [_Tracer(settings, variation, clip.start_s or 0.0) for variation in variations]
     with _decoder_warnings() as warnings:
         for frame, timestamp, mask in _frames(clip, settings.masks):
-            for variation, stream, observations in zip(variations, streams, observed, strict=True):
-                shown_mask = None if mask is None else variation.show(mask)
-                try:
-                    seen = stream.push(variation.show(frame), timestamp / variation.speed, mask=shown_mask)
-                except HarecValueError as error:
-                    raise DataError(f"{clip.name}: {error}") from error
-                observations.append(seen)
-    return [Trace.pack(observations, settings.size, warnings) for observations in observed]
+            try:
+                for tracer in tracers:
+                    tracer.offer(frame, timestamp, mask)
+            except HarecValueError as error:
+                raise DataError(f"{clip.name}: {error}") from error
+    return [Trace.pack(tracer.observations, settings.size, warnings) for tracer in tracers]
 
 
 def why_unreadable(clip: Clip, masks: bool) -> str | None:

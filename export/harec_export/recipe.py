@@ -12,8 +12,10 @@ from harec_export.builtin.extension import builtin_info, fit_extension
 from harec_export.classifiers import fit_classifier
 from harec_export.corpus import Corpus
 from harec_export.dataset import Clip, name_some, respelled
-from harec_export.extraction import AS_FILMED, Variation
 from harec_export.methods import CLASSIFIERS, FEATURES, METHODS
+from harec_export.variations import AS_FILMED, DISTORTED, MIRRORED, Variation
+
+_FEW_CLIPS_A_LABEL = 6
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Recipe:
     classifier: str | None = None
     extend: str | None = None
     mirror: bool = True
+    augment: bool = True
     masks: bool = False
     cropped: bool = False
     seed: int = 0
@@ -58,9 +61,13 @@ class Recipe:
     def _classifier(self) -> str:
         return self.classifier or METHODS[self.method].classifier
 
-    def variations(self, clips: int) -> list[Variation]:
-        """The ways in which each of so many training clips is shown."""
-        return [AS_FILMED, Variation(mirrored=True)] if self.mirror else [AS_FILMED]
+    def variations(self, clips: Sequence[Clip]) -> list[Variation]:
+        """The ways in which these training clips are shown. The papers' classifiers get no distortions."""
+        shown = [AS_FILMED, MIRRORED] if self.mirror else [AS_FILMED]
+        few = len(clips) <= _FEW_CLIPS_A_LABEL * len({clip.label for clip in clips})
+        if self.augment and few and self._classifier == "kernel":
+            shown += [each._replace(mirrored=each.mirrored and self.mirror) for each in DISTORTED]
+        return shown
 
     def prepared(self, clips: Sequence[Clip]) -> list[Clip]:
         """The clips as this recipe labels them. Raises, before any long work, if they cannot make a model."""
@@ -75,7 +82,11 @@ class Recipe:
 
     def fit(self, corpus: Corpus, chosen: Sequence[int]) -> tuple[Any, ModelInfo]:
         """A classifier fitted on the chosen clips, and the metadata that goes with it."""
-        features, labels, bags, groups = corpus.windows(chosen, self.variations(len(chosen)))
+        # A fold of a set that is trained on undistorted stays so, however few clips it has.
+        wanted = self.variations([corpus.clips[index] for index in chosen])
+        features, labels, bags, groups = corpus.windows(
+            chosen, [each for each in wanted if each in corpus.traces]
+        )
         taught = set(labels.tolist())
         if not taught - {UNKNOWN}:
             names = name_some(corpus.clips[index].name for index in chosen)

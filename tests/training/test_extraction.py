@@ -15,7 +15,7 @@ from harec_edge.sources.video import read_video
 from harec_edge.stream import FeatureStream
 from harec_export import Clip, Workers, cache, read_dataset
 from harec_export.corpus import load_corpus
-from harec_export.extraction import AS_FILMED, Variation
+from harec_export.variations import AS_FILMED, DISTORTED, Variation
 
 MASKED = replace(DEFAULT_SETTINGS, masks=True)
 
@@ -53,6 +53,23 @@ def test_a_stretch_and_its_masks_give_the_streams_own_features(clip, load, tmp_p
     np.testing.assert_array_equal(trace.features, streamed(frames, MASKED))
     [unmasked] = load([clip], DEFAULT_SETTINGS, [variation]).traces[variation]
     np.testing.assert_array_equal(unmasked.features, streamed([(*frame[:2], None) for frame in frames]))
+
+
+@pytest.mark.parametrize("variation", DISTORTED)
+def test_a_distorted_copy_keeps_its_mask_on_the_person(variation):
+    frame = np.zeros((1080, 1920), np.uint8)
+    frame[300:900, 500:700] = 255
+    shown, mask = variation.show(frame), variation.show(frame // 255, is_mask=True)
+    assert shown.shape == mask.shape == (270, 480)
+    assert mask.sum() == pytest.approx(150 * 50 * variation.stretch, rel=0.03)
+    assert np.mean((shown > 127) != mask) < 1e-3
+
+
+def test_distorted_copies_of_a_long_clip_are_short(load, tmp_path):
+    clip = Clip(write(tmp_path / "long.mp4", acted("jump", 0) * 20), "jump", start_s=3)
+    traces = load([clip], variations=[AS_FILMED, *DISTORTED]).traces
+    assert traces[AS_FILMED][0].seconds > 15
+    assert all(9 < traces[each][0].seconds * each.speed < 10.2 for each in DISTORTED)
 
 
 def test_a_cached_rerun_opens_no_video(clip, load, monkeypatch):

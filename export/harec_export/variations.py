@@ -1,0 +1,59 @@
+"""Other ways in which a clip might have been filmed, to learn more from the same footage."""
+
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from harec_edge.sources.picture import Pixels
+
+# These bound the cost of a distorted copy, whatever the clip's size and length.
+_LONGEST_SIDE = 480
+_LONGEST_S = 10.0
+
+
+class Variation(NamedTuple):
+    """`stretch` scales the picture's width. A late start shifts the phase of every window."""
+
+    mirrored: bool = False
+    speed: float = 1.0
+    stretch: float = 1.0
+    tilt_degrees: float = 0.0
+    late_s: float = 0.0
+
+    @property
+    def distorted(self) -> bool:
+        return self != Variation(self.mirrored)
+
+    def wants(self, into_clip_s: float, since_shown_s: float, look_interval_s: float) -> bool:
+        """Whether to show a frame. A distorted copy does without those that no descriptor would look at."""
+        if not self.distorted:
+            return True
+        return self.late_s <= into_clip_s < _LONGEST_S and since_shown_s / self.speed >= look_interval_s
+
+    def show(self, pixels: Pixels, *, is_mask: bool = False) -> Pixels:
+        if self.distorted:
+            pixels = self._warp(pixels, cv2.INTER_NEAREST if is_mask else cv2.INTER_LINEAR)
+        return pixels[:, ::-1] if self.mirrored else pixels
+
+    def _warp(self, pixels: Pixels, interpolation: int) -> Pixels:
+        height, width = pixels.shape
+        scale = min(_LONGEST_SIDE / max(height, width), 1.0)
+        matrix = np.array(cv2.getRotationMatrix2D((width / 2, height / 2), self.tilt_degrees, 1))
+        matrix[0] *= self.stretch
+        matrix[0, 2] += (1 - self.stretch) * width / 2
+        size = round(width * scale), round(height * scale)
+        warped = cv2.warpAffine(
+            pixels, scale * matrix, size, flags=interpolation, borderMode=cv2.BORDER_REPLICATE
+        )
+        return np.asarray(warped, np.uint8)
+
+
+AS_FILMED = Variation()
+MIRRORED = Variation(mirrored=True)
+DISTORTED = (
+    Variation(False, speed=0.85, stretch=0.88, tilt_degrees=5, late_s=0.1),
+    Variation(True, speed=1.18, stretch=1.14, tilt_degrees=5),
+    Variation(False, speed=1.1, stretch=0.9, tilt_degrees=-5, late_s=0.03),
+    Variation(True, speed=0.9, stretch=1.12, tilt_degrees=-5, late_s=0.3),
+)
