@@ -5,6 +5,7 @@
 
 #include "harec/contour.hpp"
 #include "harec/motion_grid.hpp"
+#include "harec/posture.hpp"
 #include "harec/radial.hpp"
 #include "harec/sector_flow.hpp"
 #include "harec/trajectory.hpp"
@@ -26,6 +27,8 @@ const std::map<std::string, DescriptorSource>& sources() {
       {"coarse-edges", of_grid(kCoarseEdges)},
       {"activity", of_grid(kActivity)},
       {"trajectory", whole(make_trajectory)},
+      {"posture", {make_posture, 0, kPostureSize}},
+      {"occupancy", {make_posture, kPostureSize, kOccupancySize}},
       {"radial", whole(make_radial)},
       {"contour", whole(make_contour)},
       {"sector-flow", whole(make_sector_flow)},
