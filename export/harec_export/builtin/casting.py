@@ -7,15 +7,15 @@ from harec_export.render import Clip, MocapLibrary, Motion, render_motions, scri
 # Action: its share of the clips, and how much of that is motion capture.
 _MIX = {
     "still": (3, 0.3),
-    "lying": (8, 0.0),
+    "lying": (9, 0.0),
     "walk": (13, 0.5),
-    "run": (6, 0.65),
-    "jump": (7, 0.2),
-    "wave": (11, 0.0),
-    "bend": (11, 0.1),
+    "run": (8, 0.65),
+    "jump": (10, 0.12),
+    "wave": (9, 0.0),
+    "bend": (12, 0.1),
     "sit-down": (10, 0.06),
     "stand-up": (9, 0.1),
-    "fall": (16, 0.02),
+    "fall": (18, 0.02),
     "unknown": (8, 0.55),
 }
 _NOBODY_SHARE = 0.025

@@ -77,7 +77,7 @@ class ExtendedNetwork(ClassifierMixin, BaseEstimator):
         return graph.add("Add", graph.add("MatMul", gate, self.gate_columns_), deferred)
 
     def _acting(self, X: Rows, y: NDArray[np.str_], bags: NDArray[np.int64]) -> NDArray[np.bool_]:
-        """Leaves out the pauses round an action, unless the clip is mostly pause: a posture is being taught."""
+        """Leaves out the pauses round an action, unless most of a clip is one: it teaches a posture."""
         paused = np.isin(self.network_.predict(X), RESTING) & ~np.isin(y, RESTING)
         _, clips = np.unique(bags, return_inverse=True)
         share = np.bincount(clips, paused) / np.bincount(clips)

@@ -39,7 +39,12 @@ class Network(ClassifierMixin, BaseEstimator):
         noise = rng.standard_normal((2 * _CHUNK, X.shape[1]), np.float32) * _NOISE
 
         mlp = MLPClassifier(
-            self.hidden, alpha=0.02, batch_size=256, shuffle=False, random_state=self.random_state
+            self.hidden,
+            alpha=0.02,
+            batch_size=512,
+            learning_rate_init=2e-3,
+            shuffle=False,
+            random_state=self.random_state,
         )
         chunks = [
             chunk

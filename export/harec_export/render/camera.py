@@ -46,12 +46,18 @@ def aim_camera(
 
 
 def random_camera(rng: np.random.Generator) -> Camera:
-    """A close portrait view, a room seen from a shelf or a corner, or a distant outdoor view."""
+    """A portrait, a close view, a room seen from a shelf, or a distant outdoor view."""
     kind, roll = rng.random(), rng.normal(0, 2)
-    if kind < 0.27:
+    if kind < 0.25:
         size, fill, lens = (96, 128), rng.uniform(0.6, 1.0), rng.uniform(22, 45)
         elevation, offset = rng.uniform(3, 42), (rng.normal(0, 0.07), rng.normal(0, 0.04))
-    elif kind < 0.88:
+    elif kind < 0.34:  # a webcam, which sees no feet
+        size, fill, lens = (160, 120), rng.uniform(1.0, 1.6), rng.uniform(38, 60)
+        elevation, offset = (
+            rng.uniform(-5, 20),
+            (rng.uniform(-0.25, 0.25), (fill - 1) / 2 + rng.uniform(-0.1, 0.15)),
+        )
+    elif kind < 0.89:
         size = ((160, 120), (192, 144), (208, 120))[rng.choice(3, p=[0.55, 0.3, 0.15])]
         fill, lens = rng.triangular(0.28, 0.5, 1.15), rng.uniform(30, 65)
         elevation = rng.uniform(-2, 14) if rng.random() < 0.55 else rng.triangular(8, 20, 58)

@@ -91,8 +91,9 @@ def fall_from_chair(s: Script, height: float) -> None:
     slump = postures.folded(35 * ahead, 82, 20, s.between(15, 40)) | {"roll": 18 * aside, "seat": height}
     s.pose(s.between(0.4, 1.1), None, slump | {"arm": s.between(20, 70)})
     sliding = {"ahead": 0.5 * ahead, "aside": -0.7 * aside}
-    if s.chance(0.3):
-        s.pose(0.35 * pace, None, postures.folded(45, 55, 25) | sliding | {"roll": 15 * aside})
+    if s.chance(0.45):
+        risen = postures.folded(s.between(25, 60), s.between(30, 65), 25) | {"roll": 15 * aside}
+        s.pose(s.between(0.3, 0.7) * pace, None, risen | sliding)
     knees = postures.folded(65 * ahead, s.between(25, 60), s.between(55, 85), reach=s.between(0, 40))
     s.pose(0.5 * pace, "fall", knees | sliding | {"roll": 45 * aside, "ankle": -20})
     _land_towards(s, s.between(0.3, 0.55) * pace, direction)

@@ -38,7 +38,7 @@ def sit_on_floor(s: Script) -> None:
     pace = s.between(0.75, 1.35)
     half = postures.folded(s.between(5, 50), s.between(35, 65), s.between(20, 36), s.between(10, 40))
     half |= {"nod": 20, "arm": s.between(20, 80), "splay": s.between(2, 18), "turnout": s.between(0, 25)}
-    s.pose(0.7 * pace, "sit-down", half, s.between(-15, 15))
+    s.pose(0.7 * pace, None, half, s.between(-15, 15))  # so far, just like a crouch
     if s.chance(0.75):
         low = postures.squatting(s) if s.chance(0.85) else postures.kneeling(s)
         s.pose(0.5 * pace, "sit-down", low, s.between(-15, 15))

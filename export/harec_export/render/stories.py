@@ -23,6 +23,11 @@ def _arrive(s: Script, *, stop: bool = True) -> None:
     s.focus = s.now
 
 
+def _mostly_brief(s: Script, shortest: float, longest: float) -> float:
+    """A duration, now and then long enough to fill a model's whole window."""
+    return s.between(shortest, longest) if s.chance(0.85) else s.between(4.5, 6.5)
+
+
 def _carry_on(s: Script) -> None:
     if s.chance(0.25):
         upright.walk(s, s.between(0.8, 2.0))
@@ -68,7 +73,7 @@ def _lying(s: Script) -> None:
         _arrive(s)
         lowering.lie_on_floor(s)
         s.focus = s.now - 1
-    _lie_there(s, s.between(1.5, 3.5))
+    _lie_there(s, _mostly_brief(s, 1.0, 3.0))
 
 
 def _walk(s: Script) -> None:
@@ -84,14 +89,14 @@ def _walk(s: Script) -> None:
 
 
 def _run(s: Script) -> None:
-    upright.run(s, s.between(2.2, 3.2))
+    upright.run(s, _mostly_brief(s, 2.2, 3.2))
     s.focus = s.now * s.between(0.3, 0.6)
 
 
 def _jump(s: Script) -> None:
     if s.chance(0.5):
         _arrive(s)
-    seconds = s.between(1.5, 3.2) if s.chance(0.85) else 0.4
+    seconds = _mostly_brief(s, 1.5, 3.2) if s.chance(0.85) else 0.4
     (upright.jumping_jacks if s.chance(0.3) else upright.jump)(s, seconds)
     s.focus = s.now - seconds / 2
     _carry_on(s)
@@ -105,7 +110,7 @@ def _wave(s: Script) -> None:
         upright.wave(s, s.between(1.0, 2.0))
     else:
         _arrive(s)
-    upright.wave(s, s.between(1.0, 3.2))
+    upright.wave(s, _mostly_brief(s, 1.0, 2.8))
     upright.idle(s, s.between(0.2, 1.2))
 
 
@@ -114,7 +119,7 @@ def _bend(s: Script) -> None:
         lowering.reach_from_seat(s, _take_seat(s, "chair", already=0.8))
         upright.idle(s, s.between(0.3, 1))
     else:
-        _arrive(s)
+        _arrive(s, stop=s.chance(0.5))
         upright.bend(s)
         _carry_on(s)
 
@@ -125,7 +130,7 @@ def _sit_down(s: Script) -> None:
     else:
         _arrive(s)
         lowering.sit_on_floor(s)
-    upright.idle(s, s.between(0.5, 1.8))
+    upright.idle(s, _mostly_brief(s, 0.5, 1.8))
 
 
 def _stand_up(s: Script) -> None:
@@ -158,7 +163,7 @@ def _fall(s: Script) -> None:
         upright.idle(s, s.between(0.3, 1.2), "lying")
         falls.fall_from_bed(s, height, side)
     s.focus = s.now - s.between(0.6, 1.4)
-    _lie_there(s, s.between(0.8, 2.5) if s.chance(0.85) else 4.5)
+    _lie_there(s, _mostly_brief(s, 0.8, 2.2))
 
 
 def _unknown(s: Script) -> None:

@@ -52,16 +52,17 @@ def run(s: Script, seconds: float) -> None:
 
 def jump(s: Script, seconds: float) -> None:
     """Bounces on the spot or along, with the arms low or thrown up."""
-    height, dip = s.between(0.06, 0.28), s.between(0.4, 1.2)
-    air_s, ground_s = (height / 4.9) ** 0.5 + 0.05, s.between(0.08, 0.14) + 0.08 * dip
-    travel = {"ahead": s.between(0.5, 1.7) if s.chance(0.45) else 0.0, "grip": 0.0}
-    low = postures.folded(s.between(5, 22) * dip, 32 * dip, 26 * dip, s.between(0, 15)) | travel
-    low |= {"arm": s.between(-25, 15), "elbow": s.between(5, 70), "ahead": travel["ahead"] * 0.5}
+    speed = s.between(0.5, 3.1) if s.chance(0.6) else 0.0
+    height, dip = 0.03 + (0.15 if speed else 0.27) * s.rng.random() ** 1.3, s.between(0.35, 1.2)
+    air_s, ground_s = (height / 4.9) ** 0.5 + 0.04, s.between(0.06, 0.12) + 0.07 * dip
+    travel = {"ahead": speed, "grip": 0.0}
+    low = postures.folded(s.between(0, 22) * dip, 32 * dip, 26 * dip, s.between(0, 15)) | travel
+    low |= {"arm": s.between(-25, 15), "elbow": s.between(5, 70), "ahead": speed * s.between(0.5, 0.9)}
     arm = s.between(60, 160) if s.chance(0.15) else s.between(-10, 30)
-    rising = travel | {"ankle": -30, "arm": arm / 2, "elbow": low["elbow"], "pitch": 6 * travel["ahead"]}
-    tuck = s.between(0, 25) + 10 * travel["ahead"]
+    rising = travel | {"ankle": -30, "arm": arm / 2, "elbow": low["elbow"], "pitch": s.between(1, 9) * speed}
+    tuck = s.between(0, 20) + s.between(0, 12) * speed
     top = rising | {"lift": height, "arm": arm, "hip": tuck, "knee": 1.4 * tuck}
-    top["ahead"] *= 1.3
+    top["ahead"] *= 1.2
     end = s.now + seconds
     s.pose(0.3, "jump", low)
     while s.now < end:
@@ -117,17 +118,20 @@ def wave(s: Script, seconds: float) -> None:
 def bend(s: Script) -> None:
     """Picks something up, crouches or kneels, and rises again."""
     kind = s.rng.random()
-    low = postures.stooping(s) if kind < 0.8 else postures.squatting(s)
-    if s.chance(0.4):
-        s.pose(s.between(0.3, 0.6), "bend", postures.folded(10, 8, 4) | {"nod": 30}, s.between(-25, 25))
-    s.pose(s.between(0.7, 1.4), "bend", low, s.between(-20, 20))
+    low = postures.stooping(s) if kind < 0.72 else postures.squatting(s)
+    if s.chance(0.5):  # looks down, and steps or turns towards the spot
+        step = {s.sides()[0] + "hip": s.between(15, 40), "ahead": s.between(-0.2, 0.7), "nod": 30}
+        s.pose(s.between(0.3, 0.7), "bend", postures.folded(10, 8, 4) | step, s.between(-45, 45))
+    s.pose(s.between(0.55, 1.5), "bend", low, s.between(-25, 25))
     if kind > 0.92:
         s.pose(s.between(0.5, 0.9), "bend", postures.kneeling(s))
         idle(s, s.between(0.3, 1.2), "bend")
         s.pose(s.between(0.5, 0.9), "bend", low)
     else:
-        idle(s, s.between(0.05, 0.5) if s.chance(0.75) else s.between(0.5, 2), "bend")
-    s.pose(s.between(0.7, 1.3), "bend", postures.standing(s), s.between(-20, 20))
+        idle(s, s.between(0.05, 0.6) if s.chance(0.75) else s.between(0.6, 3), "bend")
+    lead, _ = s.sides()
+    lifted = {lead + "arm": s.between(10, 80), lead + "elbow": s.between(50, 130)} if s.chance(0.4) else {}
+    s.pose(s.between(0.5, 1.3), "bend", postures.standing(s) | lifted, s.between(-35, 35))
 
 
 def gesture(s: Script, seconds: float) -> None:
