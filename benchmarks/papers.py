@@ -4,7 +4,6 @@ import argparse
 import tempfile
 import time
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -158,22 +157,39 @@ def joined(data: Path) -> None:
 
 def weak(data: Path) -> None:
     clips = read_dataset(data / "weizmann/clips.csv")
-    walks = [clip for clip in clips if clip.label == "walk"]
-    columns = "Method", "Weak labels", "Action clips right", "Walk clips that raise another action"
-    heading("Training clips that are mostly walking, tested on clean clips", "Walk clips", *columns)
+    nine = {clip.label for clip in clips} - {"walk"}
+    columns = "Mostly walking", "Clean", "Method", "Action clips right", "Walking frames given another action"
+    heading("Training clips that are mostly walking: without weak labels / with", *columns)
     with tempfile.TemporaryDirectory() as folder:
-        padded = [after_a_walk(clip, clips, Path(folder)) for clip in clips if clip.label != "walk"]
-        for title, training in [("In the set", padded + walks), ("None", padded)]:
-            both, splits = trained_on(training, clips)
+        padded = [after_a_walk(clip, clips, Path(folder)) for clip in clips if clip.label in nine]
+        for weakly, cleanly in [
+            ({"bend"}, {"walk"}),
+            ({"bend", "jack"}, {"wave2"}),
+            (nine, {"walk"}),
+            (nine, set()),
+        ]:
+            training = [c for c in padded if c.label in weakly] + [c for c in clips if c.label in cleanly]
+            both, splits = trained_on(training, [c for c in clips if c.label in {*weakly, "walk"}])
+            names = [
+                "all but walk" if labels == nine else ", ".join(sorted(labels)) or "none"
+                for labels in (weakly, cleanly)
+            ]
             for recipe, make in ON_JOINED_CLIPS:
-                for state, card in [
-                    ("off", with_bare_classifier(both, splits, recipe, make)[0]),
-                    ("on", evaluate_splits(both, splits, recipe, workers=WORKERS)),
-                ]:
-                    actions = [result for result in card.results if result.clip.label != "walk"]
-                    walking = [result for result in card.results if result.clip.label == "walk"]
-                    false = tally(bool(set(result.raised) - {"walk"}) for result in walking)
-                    row(title, recipe.name, state, replace(card, results=actions).correct, false)
+                bare = with_bare_classifier(both, splits, recipe, make)[0]
+                cards = bare, evaluate_splits(both, splits, recipe, workers=WORKERS)
+                row(*names, recipe.name, *map(" / ".join, zip(*map(action_and_walk, cards), strict=True)))
+
+
+def action_and_walk(card: Scorecard) -> tuple[str, str]:
+    actions = tally(result.correct for result in card.results if result.clip.label != "walk")
+    walks = [result for result in card.results if result.clip.label == "walk"]
+    wrong = tally(
+        each.label in result.actions - {"walk"}
+        for result in walks
+        for each in result.predictions
+        if each.label
+    )
+    return f"{actions.right} of {actions.total}", f"{wrong.share:.0%}"
 
 
 def main() -> None:

@@ -20,6 +20,7 @@ from harec_export.classifiers.sampling import balanced_sample
 from harec_export.classifiers.scaling import TailScaler
 
 Numbers = NDArray[np.intp]
+Flags = NDArray[np.bool_]
 
 _REFERENCES = 2000
 _COLUMNS = 512
@@ -34,6 +35,9 @@ _HIGHEST_PLATEAU = 1.0
 _CLEAR_LIFT = 2.0
 _LIKELY_LIFT = 1.15
 _FEWEST_CLIPS = 3
+# As parts of the rise from plateau to peak.
+_ACTION_HEIGHT = 0.4
+_FILLER_SPREAD = 0.3
 
 
 def resolve_weak_labels(
@@ -50,23 +54,30 @@ def resolve_weak_labels(
     clips = numbered(numbered(bags, codes) * len(names) + codes, codes)
     shares = _label_shares(X, codes, clips, numbered(groups, clips), np.random.default_rng(seed))
     own = shares[np.arange(len(y)), codes]
-    profiles = np.empty((clips.max() + 1, 3))  # each clip's trough, plateau and peak
+    profiles = np.empty((clips.max() + 1, 3), np.float32)  # each clip's trough, plateau and peak
     for clip, rows in enumerate(_rows_by_number(clips)):
         own[rows] = median_filter(own[rows], 3)
-        profiles[clip] = np.quantile(own[rows], [0, _PLATEAU_QUANTILE, 1])
+        profiles[clip] = np.quantile(own[rows], [0, _PLATEAU_QUANTILE, 1], method="nearest")
 
     members = _rows_by_number(codes)
     by_label = [profiles[np.unique(clips[rows])] for rows in members]
-    weak = _find_weak(by_label) & (names != UNKNOWN)
+    # [label, label]: the shares of a typical window on each label's plateau.
+    plateaus = np.stack(
+        [np.median(shares[rows[own[rows] <= np.median(own[rows])]], axis=0) for rows in members]
+    )
+    claims = plateaus >= plateaus.diagonal()[:, None] / 2
+    weak = _find_weak(by_label, claims, names != UNKNOWN)
     keep, unknown = np.ones(len(y), bool), np.zeros(len(y), bool)
     for code in np.flatnonzero(weak):
         rows = members[code]
         _, plateau, peak = np.median(by_label[code], axis=0)
-        height = (own[rows] - plateau) / (peak - plateau)
-        keep[rows] = (height > 0.6) | (own[rows] >= profiles[clips[rows], 2].astype(own.dtype))
-        filler = rows[height < 0.2]
-        claim = shares[np.ix_(filler, ~weak)].max(axis=1, initial=0)
-        unknown[filler] = np.median(claim) < np.median(own[filler]) / 2
+        # Windows that are neither clearly action nor clearly filler are left out.
+        keep[rows] = (own[rows] > plateau + _ACTION_HEIGHT * (peak - plateau)) | (
+            own[rows] == profiles[clips[rows], 2]
+        )
+        if not (claims[code] & ~weak).any():
+            spread = np.abs(shares[rows] - plateaus[code]).sum(axis=1) / 2
+            unknown[rows] = spread < _FILLER_SPREAD * (peak - plateau)
     rows = np.flatnonzero(keep | unknown)
     return rows, np.where(keep, y, UNKNOWN)[rows]
 
@@ -75,21 +86,26 @@ def _rows_by_number(numbers: Numbers) -> list[Numbers]:
     return np.split(np.argsort(numbers, kind="stable"), np.bincount(numbers).cumsum()[:-1])
 
 
-def _find_weak(profiles_by_label: list[NDArray[Any]]) -> NDArray[np.bool_]:
-    """The labels whose share, in most of their clips, has a low plateau and a peak well above it."""
-    clear, likely = np.zeros((2, len(profiles_by_label)), bool)
-    for code, profiles in enumerate(profiles_by_label):
+def _find_weak(by_label: list[NDArray[Any]], claims: Flags, actions: Flags) -> Flags:
+    """The labels whose share, in most of their clips, has a low plateau and a peak well above it.
+
+    `claims[a, b]` says that label b's clips also show what is on label a's plateau.
+    """
+    typical, least = np.zeros((2, len(by_label)))
+    for code, profiles in enumerate(by_label):
         troughs, plateaus, peaks = logit(profiles.clip(1e-3, 1 - 1e-3)).T
-        if np.median(plateaus) > _HIGHEST_PLATEAU:
-            continue
-        # Noise, or an action that becomes clear gradually, makes a peak too, but also a trough.
-        lifts = peaks - plateaus - (plateaus - troughs) / 2
-        # One standard error below the median: the fewer the clips, the more of them must agree.
-        least = np.quantile(lifts, (1 - len(lifts) ** -0.5) / 2)
-        clear[code] = len(lifts) >= _FEWEST_CLIPS and least >= _CLEAR_LIFT
-        likely[code] = np.median(lifts) >= _LIKELY_LIFT
-    # Once one label loses its filler, a weak one that kept it would be taught as the filler's name.
-    return likely & clear.any()
+        if actions[code] and np.median(plateaus) <= _HIGHEST_PLATEAU:
+            # Noise, or an action that becomes clear gradually, makes a peak too, but also a trough.
+            lifts = peaks - plateaus - (plateaus - troughs) / 2
+            typical[code] = np.median(lifts)
+            if len(lifts) >= _FEWEST_CLIPS:
+                # One standard error below the median: the fewer the clips, the more of them must agree.
+                least[code] = np.quantile(lifts, (1 - len(lifts) ** -0.5) / 2)
+    clear = least >= _CLEAR_LIFT
+    # A weak label that alone kept the filler would become the filler's name. So those that share a clear
+    # label's filler need less proof, and the less the more labels share it.
+    sharers = claims[clear].sum(axis=0)
+    return np.asarray(clear | (typical * np.sqrt(sharers) >= _LIKELY_LIFT))
 
 
 def _label_shares(
