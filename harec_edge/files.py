@@ -1,7 +1,6 @@
 """Writing a file so that a kill or a full disk leaves the previous one whole."""
 
 import os
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +12,7 @@ from harec_edge.errors import HarecValueError
 def atomic_path(path: Path) -> Iterator[Path]:
     """Yields a sibling path, with the same suffix, that replaces `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".partial-{uuid.uuid4().hex}{path.suffix}")
+    partial = path.with_name(f".partial-{os.urandom(16).hex()}{path.suffix}")
     try:
         yield partial
         with partial.open("rb") as written:

@@ -1,75 +1,150 @@
-"""The default classifier: RBF kernel ridge regression on a bounded set of centres, with an "unknown" class.
+"""The default classifier: principal components, kernel ridge regression, and a gate for the unknown.
 
-Far from everything that it was taught, every score falls to zero. So "unknown" is a rival with a constant
-score, and both that constant and the sharpness of the probabilities are set on held-out people.
+A window's familiarity is its best class score, less a share of its squared distance from the nearest
+centre. Below a threshold it is "unknown". That threshold and the sharpness of the probabilities are set
+on held-out people, so one action with no counter-examples is enough to train on.
 """
 
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from scipy.linalg import solve
-from scipy.special import softmax
+from scipy.optimize import minimize_scalar
+from scipy.special import expit, log_softmax, softmax
 from sklearn.utils.extmath import randomized_svd
 from sklearn.utils.validation import validate_data
 
 from harec_edge.results import UNKNOWN
 from harec_export.classifiers.base import WindowClassifier, numbered
 from harec_export.classifiers.onnx_graph import Graph
+from harec_export.classifiers.ridge import Codes, Rows, fit_ridge, negative_square_distances, place_centres
 from harec_export.classifiers.sampling import balanced_sample
 
-Rows = NDArray[np.float32]
-
-_MOST_WINDOWS = 40_000
+_MOST_WINDOWS = 30_000
+_WINDOWS_FOR_AXES = 3000
+_WINDOWS_A_CENTRE = 2
 _FOLDS = 5
+_WIDEST_FEATURE = 30  # in median deviations, so that no feature's unit lets it drown the others
+_LEAST_SPREAD = 0.25  # of the mean squared row: a few clips of one action vary less than people will
+_DISTANCE_WEIGHT = 0.7
+_GATE_SHARPNESS = 15.0
+_REJECTED_SHARE = 0.04  # of held-out clips
+_HIGHEST_THRESHOLD = 0.45  # as a score at the usual distance: easy actions need no tighter gate
+_USUAL_SHARPNESS = 10.0
+_USUAL_DISTANCE = 0.6
 
 
 class KernelClassifier(WindowClassifier):
-    def __init__(
-        self, dimensions: int = 192, centres: int = 1500, gamma: float = 0.8, random_state: int = 0
-    ) -> None:
+    """`classes_` always holds "unknown". Time and memory grow linearly with the windows, up to a bound."""
+
+    def __init__(self, dimensions: int = 256, centres: int = 2000, random_state: int = 0) -> None:
         self.dimensions = dimensions
         self.centres = centres
-        self.gamma = gamma
         self.random_state = random_state
 
     def fit(
         self, X: ArrayLike, y: ArrayLike, bags: ArrayLike | None = None, groups: ArrayLike | None = None
     ) -> Self:
+        """`bags` is each row's clip, and `groups` its person."""
         features, labels = validate_data(self, X, y, dtype=np.float32)
-        self.classes_ = np.union1d(labels.astype(str), [UNKNOWN])
-        codes = np.searchsorted(self.classes_, labels)
+        taught, codes = np.unique(labels.astype(str), return_inverse=True)
+        self.classes_ = np.union1d(taught, [UNKNOWN])
+        self.columns_ = (taught[:, None] == self.classes_).astype(np.float32)
         clips = numbered(bags, np.arange(len(codes)))
+        folds = _deal_folds(numbered(groups, clips), clips, codes)
         rng = np.random.default_rng(self.random_state)
-        sample = features[balanced_sample(codes, clips, 3000, rng)]
-        self.mean_ = sample.mean(axis=0)
-        axes = randomized_svd(sample - self.mean_, self.dimensions, n_iter=1, random_state=self.random_state)[
-            2
-        ].T
-        self.axes_ = axes * np.sqrt(self.gamma / max(((sample - self.mean_) @ axes).var(axis=0).sum(), 1e-9))
-        rows = balanced_sample(codes, clips, _MOST_WINDOWS, rng)
-        chosen = balanced_sample(codes, clips, self.centres, rng)
-        self.centres_ = (features[chosen] - self.mean_) @ self.axes_
-        kernel = self._kernel(features[rows])
-        gram = (kernel.T @ kernel).astype(float) + 0.01 * self._kernel(features[chosen])
-        gram += np.eye(len(gram)) * gram.diagonal().mean() * 2e-5
-        targets = np.eye(len(self.classes_), dtype=np.float32)[codes[rows]]
-        self.weights_ = (10 * solve(gram, kernel.T @ targets, assume_a="pos")).astype(np.float32)
-        self.biases_ = (2.5 * (self.classes_ == UNKNOWN)).astype(np.float32)
+        if len(codes) > _MOST_WINDOWS:
+            rows = balanced_sample(codes, clips, _MOST_WINDOWS, rng)
+            features, codes, clips, folds = features[rows], codes[rows], clips[rows], folds[rows]
+
+        self._fit_axes(features[balanced_sample(codes, clips, _WINDOWS_FOR_AXES, rng)])
+        points, remainders = self._project(features)
+        count = max(min(self.centres, len(codes) // _WINDOWS_A_CENTRE), len(taught))
+        centres = place_centres(points, codes, folds, balanced_sample(codes, clips, count, rng))
+        self.centres_ = centres.points
+        self.weights_, scores = fit_ridge(points, codes, folds, centres)
+
+        distances = np.full(len(codes), np.inf, np.float32)
+        for fold in np.unique(folds):
+            others = centres.folds != fold
+            rows = np.flatnonzero((folds == fold) & np.isin(codes, centres.codes[others]))
+            if len(rows):
+                nearest = negative_square_distances(points[rows], centres.points[others]).max(axis=1)
+                distances[rows] = remainders[rows] - nearest
+        tested = np.isfinite(distances) & (taught[codes] != UNKNOWN)
+        self._calibrate(scores[tested], distances[tested], codes[tested], clips[tested])
         return self
 
-    def _kernel(self, X: Rows) -> Rows:
-        points = (X - self.mean_) @ self.axes_
-        kernel = points @ (2 * self.centres_.T)
-        kernel -= (points**2).sum(axis=1, keepdims=True)
-        kernel -= (self.centres_**2).sum(axis=1)
-        return np.exp(kernel, out=kernel)
+    def _fit_axes(self, sample: Rows) -> None:
+        self.mean_ = sample.mean(axis=0)
+        deviations = sample.std(axis=0)
+        widest = _WIDEST_FEATURE * np.median(deviations)
+        scale = widest / np.maximum(deviations, widest) if widest > 0 else np.ones_like(deviations)
+        centred = (sample - self.mean_) * scale
+        spread = max(np.square(centred).sum(), _LEAST_SPREAD * np.square(sample * scale).sum(), 1e-12)
+        self.scale_ = (scale * np.sqrt(len(sample) / spread)).astype(np.float32)
+        count = min(self.dimensions, *sample.shape)
+        self.axes_ = randomized_svd(centred, count, n_iter=1, random_state=self.random_state)[2].T.copy()
+
+    def _project(self, X: Rows) -> tuple[Rows, Rows]:
+        """Each row's place along the axes, and its squared distance from them."""
+        centred = X - self.mean_
+        centred *= self.scale_
+        points = centred @ self.axes_
+        return points, np.einsum("ij,ij->i", centred, centred) - np.square(points).sum(axis=1)
+
+    def _calibrate(self, scores: Rows, distances: Rows, codes: Codes, clips: Codes) -> None:
+        """Takes held-out windows. There are none if each action has a single clip."""
+        usual_distance = float(np.median(distances)) if len(codes) else _USUAL_DISTANCE
+        loosest = _HIGHEST_THRESHOLD - _DISTANCE_WEIGHT * usual_distance
+        self.sharpness_, self.threshold_ = _USUAL_SHARPNESS, loosest - 0.1
+        if not len(codes):
+            return
+        truth = np.arange(len(codes)), codes
+        best = minimize_scalar(lambda k: -log_softmax(k * scores, axis=1)[truth].mean(), bounds=(2, 20))
+        self.sharpness_ = float(best.x)
+
+        familiarity = scores.max(axis=1) - _DISTANCE_WEIGHT * distances
+        order = np.argsort(clips, kind="stable")
+        by_clip = np.split(order, np.flatnonzero(np.diff(clips[order])) + 1)
+        right = [rows for rows in by_clip if scores[rows].sum(axis=0).argmax() == codes[rows[0]]]
+        typical = [np.median(familiarity[rows]) for rows in right or by_clip]
+        # The lowest of a few clips is not yet the lowest that people will give.
+        self.threshold_ = float(np.quantile(typical, _REJECTED_SHARE)) - 0.3 / len(typical)
+        if scores.shape[1] > 1:
+            self.threshold_ = min(self.threshold_, loosest)
 
     def _probabilities(self, X: Rows) -> NDArray[np.float64]:
-        return np.asarray(softmax((self._kernel(X) @ self.weights_ + self.biases_).astype(float), axis=1))
+        points, remainders = self._project(X)
+        closeness = negative_square_distances(points, self.centres_)
+        scores = (np.exp(closeness) @ self.weights_).astype(np.float64)
+        familiarity = scores.max(axis=1) + _DISTANCE_WEIGHT * (closeness.max(axis=1) - remainders)
+        known = expit(_GATE_SHARPNESS * (familiarity - self.threshold_))[:, None]
+        named = softmax(self.sharpness_ * scores, axis=1) @ self.columns_
+        return np.asarray(known * named + (1 - known) * (self.classes_ == UNKNOWN))
 
     def to_graph(self, graph: Graph, features: str) -> str:
-        points = graph.add("MatMul", graph.add("Sub", features, self.mean_), self.axes_)
-        near = graph.add("Gemm", points, 2 * self.centres_.T, -(self.centres_**2).sum(axis=1))
-        kernel = graph.add("Exp", graph.add("Sub", near, graph.add("ReduceSumSquare", points, axes=[1])))
-        return graph.add("Softmax", graph.add("Gemm", kernel, self.weights_, self.biases_), axis=1)
+        centred = graph.add("Mul", graph.add("Sub", features, self.mean_), self.scale_)
+        points = graph.add("MatMul", centred, self.axes_)
+        # Closeness, but for the row's own squared length: along the axes for the kernel, whole for the gate.
+        partial = graph.add("Gemm", points, 2 * self.centres_.T, -np.square(self.centres_).sum(axis=1))
+        kernel = graph.add("Exp", graph.add("Sub", partial, graph.add("ReduceSumSquare", points, axes=[1])))
+        scores = graph.add("MatMul", kernel, self.weights_)
+        length = graph.add("ReduceSumSquare", centred, axes=[1])
+        nearest = graph.add("Sub", graph.add("ReduceMax", partial, axes=[1]), length)
+        best = graph.add("ReduceMax", scores, axes=[1])
+        familiarity = graph.add("Add", best, graph.add("Mul", nearest, _DISTANCE_WEIGHT))
+        margin = graph.add("Sub", familiarity, self.threshold_)
+        known = graph.add("Sigmoid", graph.add("Mul", margin, _GATE_SHARPNESS))
+        taught = graph.add("Softmax", graph.add("Mul", scores, self.sharpness_), axis=1)
+        named = graph.add("Mul", graph.add("MatMul", taught, self.columns_), known)
+        unknown = (self.classes_ == UNKNOWN).astype(np.float32)
+        return graph.add("Add", named, graph.add("Mul", graph.add("Sub", 1.0, known), unknown))
+
+
+def _deal_folds(people: Codes, clips: Codes, codes: Codes) -> Codes:
+    """Each row's fold: by person, or by clip if there is only one person. Each action is spread over them."""
+    units = people if people.max() > 0 else clips
+    first_rows = np.unique(units, return_index=True)[1]
+    turns = np.argsort(np.argsort(codes[first_rows], kind="stable"))
+    return np.asarray(turns[np.unique(units, return_inverse=True)[1]] % _FOLDS)
