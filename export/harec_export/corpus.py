@@ -1,6 +1,7 @@
 """A data set's clips with their traces, from the cache or extracted in parallel."""
 
 import logging
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,8 @@ from harec_export.variations import AS_FILMED, Variation
 from harec_export.workers import Workers
 
 _log = logging.getLogger(__name__)
+
+MAX_WINDOWS = 100_000  # past about this many, a fit sees every second window, or third, and so on
 
 
 class Windows(NamedTuple):
@@ -43,17 +46,30 @@ class Corpus:
     def windows(self, chosen: Sequence[int], variations: Sequence[Variation] = (AS_FILMED,)) -> Windows:
         """The windows of the chosen clips. A label speaks of the most prominent person, `unknown` of all."""
         clips = [self.clips[index] for index in chosen]
-        parts = []
-        for bag, (index, clip) in enumerate(zip(chosen, clips, strict=True)):
-            for variation in variations:
-                trace = self.traces[variation][index]
-                rows = trace.prominent_windows()
-                whole = clip.label == UNKNOWN or len(rows) == len(trace.features)
-                parts.append((bag, trace.features if whole else trace.features[rows]))
-        bags = np.repeat([bag for bag, _ in parts], [len(features) for _, features in parts])
+        parts = [
+            (
+                bag,
+                trace,
+                np.arange(len(trace.features)) if clip.label == UNKNOWN else trace.prominent_windows(),
+            )
+            for bag, (index, clip) in enumerate(zip(chosen, clips, strict=True))
+            for trace in (self.traces[variation][index] for variation in variations)
+        ]
+        step = max(math.ceil(sum(len(rows) for *_, rows in parts) / MAX_WINDOWS), 1)
+        # Each part starts at another offset, so that thinning favours no moment of an action.
+        parts = [
+            (bag, trace, rows[number % max(min(step, len(rows)), 1) :: step])
+            for number, (bag, trace, rows) in enumerate(parts)
+        ]
+        bags = np.repeat([bag for bag, *_ in parts], [len(rows) for *_, rows in parts])
+        features = np.empty((len(bags), parts[0][1].features.shape[1]), np.float32)
+        filled = 0
+        for _, trace, rows in parts:  # in place, because this is the largest array of a run
+            features[filled : filled + len(rows)] = trace.features[rows]
+            filled += len(rows)
         groups = np.unique(column_values(clips, independent_column(clips)), return_inverse=True)[1]
         labels = np.array([clip.label for clip in clips])
-        return Windows(np.concatenate([features for _, features in parts]), labels[bags], bags, groups[bags])
+        return Windows(features, labels[bags], bags, groups[bags])
 
 
 def load_corpus(

@@ -39,7 +39,7 @@ def evaluate_model(
         for clip, trace in zip(clips, corpus.traces[AS_FILMED], strict=True)
     ]
     protocol = {"model": str(model), "method": info.method, "masks": masks, "cropped": settings.cropped}
-    return Scorecard(results, protocol | {"extracted": corpus.extracted}, fuse)
+    return Scorecard(results, protocol, fuse)
 
 
 def cross_validate(
@@ -90,8 +90,8 @@ def score_splits(corpus: Corpus, splits: Sequence[Split], recipe: Recipe, worker
         "masks": recipe.masks,
         "cropped": recipe.cropped,
         "mirror": recipe.mirror,
+        "augment": recipe.augment,
         "seed": recipe.seed,
-        "extracted": corpus.extracted,
     }
     return Scorecard(results, protocol)
 

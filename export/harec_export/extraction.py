@@ -1,5 +1,6 @@
 """Passes a clip through the feature stream that `predict` runs, decoding it once for all its variations."""
 
+import itertools
 import logging
 import math
 import threading
@@ -17,6 +18,8 @@ from harec_export.dataset import Clip
 from harec_export.trace import Trace
 from harec_export.variations import Variation
 
+_ROUNDING_S = 0.001  # Matroska keeps times to the millisecond
+
 
 class _Tracer:
     """Follows one variation of a clip with a fresh stream."""
@@ -26,7 +29,7 @@ class _Tracer:
         self._stream = FeatureStream(settings)
         self._look_interval_s = settings.look_interval_s
         self._variation = variation
-        self._start_s = start_s - 1e-6  # the first frame's time may round to just before the start
+        self._start_s = start_s - _ROUNDING_S
         self._shown_at = -math.inf
 
     def offer(self, frame: Pixels, timestamp: float, mask: Pixels | None) -> None:
@@ -63,27 +66,24 @@ def why_unreadable(clip: Clip, masks: bool) -> str | None:
 
 def _frames(clip: Clip, masks: bool) -> Iterator[tuple[Pixels, float, Pixels | None]]:
     pictures = video.read_video(clip.path, start_s=clip.start_s, end_s=clip.end_s)
-    silhouettes = _silhouettes(clip) if masks else None
-    empty = True
-    for frame, timestamp in pictures:
-        empty = False
-        mask = None
-        if silhouettes is not None:
-            mask = next(silhouettes, None)
-            if mask is None or mask.shape != frame.shape:
-                got = "none" if mask is None else f"one of shape {mask.shape}"
-                raise DataError(
-                    f"{clip.name}: expected a mask of shape {frame.shape} at {timestamp:.2f} s, got {got}"
-                )
-        yield frame, timestamp, mask
-    if empty:
+    first = next(pictures, None)
+    if first is None:
         raise DataError(f"{clip.name} has no frame in that stretch: start_s and end_s are in seconds")
+    silhouettes = _silhouettes(clip, first[1]) if masks else itertools.repeat(None)
+    for frame, timestamp in itertools.chain([first], pictures):
+        mask = next(silhouettes, None)
+        if masks and (mask is None or mask.shape != frame.shape):
+            got = "none" if mask is None else f"one of shape {mask.shape}"
+            raise DataError(
+                f"{clip.name}: expected a mask of shape {frame.shape} at {timestamp:.2f} s, got {got}"
+            )
+        yield frame, timestamp, mask
 
 
-def _silhouettes(clip: Clip) -> Iterator[Pixels]:
+def _silhouettes(clip: Clip, start_s: float) -> Iterator[Pixels]:
     if clip.mask is None:
         raise DataError(f"{clip.name} has no mask: --masks needs a CSV file with a mask column")
-    for mask, _ in video.read_video(clip.mask, start_s=clip.start_s):
+    for mask, _ in video.read_video(clip.mask, start_s=start_s - _ROUNDING_S):
         yield (mask > 127).view(np.uint8)  # black is 16 in most video, and compression adds noise
 
 

@@ -1,12 +1,15 @@
 """Results in words, for the terminal and the head of the report."""
 
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from harec_edge.results import UNKNOWN
 from harec_export.dataset import name_some
 from harec_export.scorecard import Scorecard
 from harec_export.splits import CLIP
-from harec_export.training import Training
+
+if TYPE_CHECKING:  # evaluation does without skops, which takes a second to import
+    from harec_export.training import Training
 
 NO_ACTION = "(no action)"
 
@@ -49,7 +52,7 @@ def evaluation_lines(card: Scorecard) -> Iterator[str]:
     yield from _confusions(card)
 
 
-def training_lines(training: Training) -> Iterator[str]:
+def training_lines(training: "Training") -> Iterator[str]:
     """What `harec train` says of the clips."""
     clips, extracted = len(training.corpus.clips), training.corpus.extracted
     actions = [label for label in training.checkpoint.info.labels if label != UNKNOWN]

@@ -1,6 +1,7 @@
 """Runs independent tasks through joblib: on this machine's cores, or on a Dask cluster."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -10,7 +11,7 @@ import joblib
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
-from harec_edge.errors import HarecError
+from harec_edge.errors import HarecError, HarecValueError
 from harec_export.cache import default_folder
 
 _Result = TypeVar("_Result")
@@ -29,6 +30,10 @@ class Workers:
     progress: bool = False
     cache: Path | None = field(default_factory=default_folder)
 
+    def __post_init__(self) -> None:
+        if self.jobs is not None and self.jobs < 1:
+            raise HarecValueError(f"expected 1 or more jobs, or None for every core, got {self.jobs}")
+
     def map(
         self,
         task: Callable[..., _Result],
@@ -45,7 +50,14 @@ class Workers:
             return
         with self._backend(len(calls), fits):
             results = joblib.Parallel(return_as="generator")(joblib.delayed(task)(*call) for call in calls)
-            yield from tqdm(results, title, len(calls), leave=False, disable=None if self.progress else True)
+            try:
+                yield from tqdm(
+                    results, title, len(calls), leave=False, disable=None if self.progress else True
+                )
+            except BrokenExecutor as error:
+                raise HarecError(
+                    f"a worker died while {title}, perhaps out of memory: try fewer --jobs"
+                ) from error
 
     @contextmanager
     def _backend(self, tasks: int, fits: bool) -> Iterator[None]:

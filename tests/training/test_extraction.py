@@ -72,6 +72,16 @@ def test_distorted_copies_of_a_long_clip_are_short(load, tmp_path):
     assert all(9 < traces[each][0].seconds * each.speed < 10.2 for each in DISTORTED)
 
 
+def test_too_many_windows_are_thinned_and_every_clip_keeps_some(trained, monkeypatch):
+    everything = trained.corpus.windows(range(12))
+    monkeypatch.setattr("harec_export.corpus.MAX_WINDOWS", 40)
+    thinned = trained.corpus.windows(range(12))
+    assert len(thinned.bags) <= 40 + 12 < len(everything.bags)
+    assert set(thinned.bags) == set(range(12))
+    for row, bag in zip(thinned.features, thinned.bags, strict=True):
+        assert (everything.features[everything.bags == bag] == row).all(axis=1).any()
+
+
 def test_a_cached_rerun_opens_no_video(clip, load, monkeypatch):
     first = load([clip])
     monkeypatch.delattr(av, "open")
