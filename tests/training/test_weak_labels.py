@@ -58,7 +58,8 @@ def test_only_the_filler_is_left_out_of_few_clips_or_many(people, one_actor):
     X, y, ids, shown = data_set({"fall": WALK_THEN["fall"], "walk": ONLY["walk"]}, people)
     ids["groups"] *= not one_actor
     rows, labels = resolve_weak_labels(X, y, **ids)
-    assert (labels == shown[rows]).mean() > 0.95
+    assert labels.tolist() == y[rows].tolist()
+    assert np.isin(np.flatnonzero(shown != y), rows).mean() < 0.15
     assert np.isin(np.flatnonzero(shown == y), rows).mean() > 0.98
 
 
