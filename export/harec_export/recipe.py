@@ -13,7 +13,7 @@ from harec_export.classifiers import fit_classifier
 from harec_export.corpus import Corpus
 from harec_export.dataset import Clip, name_some, respelled
 from harec_export.methods import CLASSIFIERS, FEATURES, METHODS
-from harec_export.variations import AS_FILMED, DISTORTED, MIRRORED, Variation
+from harec_export.variations import AS_FILMED, DISTORTED, MIRRORED, SLOW, Variation
 
 _FEW_CLIPS_A_LABEL = 6
 
@@ -64,6 +64,8 @@ class Recipe:
     def variations(self, clips: Sequence[Clip]) -> list[Variation]:
         """The ways in which these training clips are shown. The papers' classifiers get no distortions."""
         shown = [AS_FILMED, MIRRORED] if self.mirror else [AS_FILMED]
+        if self.augment and self._classifier == "kernel":
+            shown += [each for each in SLOW if self.mirror or not each.mirrored]
         few = len(clips) <= _FEW_CLIPS_A_LABEL * len({clip.label for clip in clips})
         if self.augment and few and self._classifier == "kernel":
             shown += [each._replace(mirrored=each.mirrored and self.mirror) for each in DISTORTED]

@@ -13,22 +13,26 @@ _LONGEST_S = 10.0
 
 
 class Variation(NamedTuple):
-    """`stretch` scales the picture's width. A late start shifts the phase of every window."""
+    """`stretch` scales the picture's width. A late start shifts the phase of every window.
+
+    `least_step_s` drops frames, as a slower camera would.
+    """
 
     mirrored: bool = False
     speed: float = 1.0
     stretch: float = 1.0
     tilt_degrees: float = 0.0
     late_s: float = 0.0
+    least_step_s: float = 0.0
 
     @property
     def distorted(self) -> bool:
-        return self != Variation(self.mirrored)
+        return self != Variation(self.mirrored, least_step_s=self.least_step_s)
 
     def wants(self, into_clip_s: float, since_shown_s: float, look_interval_s: float) -> bool:
         """Whether to show a frame. A distorted copy does without those that no descriptor would look at."""
         if not self.distorted:
-            return True
+            return since_shown_s >= self.least_step_s
         return self.late_s <= into_clip_s < _LONGEST_S and since_shown_s / self.speed >= look_interval_s
 
     def show(self, pixels: Pixels, *, is_mask: bool = False) -> Pixels:
@@ -51,6 +55,8 @@ class Variation(NamedTuple):
 
 AS_FILMED = Variation()
 MIRRORED = Variation(mirrored=True)
+# About 12 and 5 fps. Flow saturates on long steps, so a slow camera sees a different walk.
+SLOW = tuple(Variation(mirrored, least_step_s=step) for step in (0.06, 0.17) for mirrored in (False, True))
 DISTORTED = (
     Variation(False, speed=0.85, stretch=0.88, tilt_degrees=5, late_s=0.1),
     Variation(True, speed=1.18, stretch=1.14, tilt_degrees=5),
