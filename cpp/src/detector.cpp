@@ -101,7 +101,9 @@ void Detector::report(std::int64_t& last_id, std::vector<Track>& tracks) {
   const float ahead_s = unlooked_s_ + untracked_s_;
   const auto step = static_cast<float>(grid_.step);
   for (const Person& person : tracker_.people()) {
-    if (person.id == 0 || tracks.size() == kMaxPeople || (person.whole && person.unseen_s > 0.3F)) continue;
+    if (person.id == 0 || tracks.size() == kMaxPeople ||
+        (person.whole && person.unseen_s > (person.entering ? 0 : 0.3F)))
+      continue;
     Box box{(person.box.x + person.velocity_x * ahead_s) * step,
             (person.box.y + person.velocity_y * ahead_s) * step, person.box.width * step,
             person.box.height * step};

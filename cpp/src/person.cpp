@@ -92,6 +92,8 @@ void Person::follow(float elapsed) {
   const float step =
       same_core ? common_shift(centre_step(core, last_core), centre_step(seen.rect, last_seen)) / 2 : 0;
   drift += (step / span - drift) * approach(span, 0.2F);
+  const bool same_figure = same_core && upright(core) && upright(last_core);
+  stroll = same_figure ? stroll + static_cast<float>(centre_step(core, last_core)) / 2 : 0;
   last_core = core;
   tallest = std::max(tallest, box.height);
   const float step_s =
@@ -105,7 +107,8 @@ void Person::follow(float elapsed) {
                       seen.area > 0.3F * seen.rect.area();
   walking = figure && (across > 0.1F * size || travel > 0.1F * size);
   whole =
-      whole || (figure && across > 0.5F * size) || std::max(across, along) > 1.0F * size ||
+      whole || std::abs(stroll) > 0.7F * static_cast<float>(core.height()) ||
+      (figure && across > 0.5F * size) || std::max(across, along) > 1.0F * size ||
       (travel > 0.5F * static_cast<float>(core.longer_side()) && std::abs(heading_s) > 0.9F && upright(core));
   last_seen = seen.rect;
   shared_s = 0;

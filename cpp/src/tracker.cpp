@@ -170,13 +170,15 @@ void Tracker::shed_strays(int index, float elapsed) {
     if (std::find(strays.begin(), end, &piece) == end) continue;
     piece.owners = 0;
     if (piece.moves() && person.whole) person.box = body.rect.box();
-    if (3 * piece.area < body.area || !piece.moves() || piece.area < smallest_person(grid_)) continue;
+    if ((upright(piece.rect) ? 10 : 3) * piece.area < body.area || !piece.moves() ||
+        piece.area < smallest_person(grid_))
+      continue;
     Person companion = Person::first_seen(piece, grid_);
     companion.whole = person.whole;
     companion.velocity_x = person.velocity_x;
     companion.active_s = person.active_s;
     companion.heading_s = person.heading_s;
-    companion.id = person.id == 0 ? 0 : Person::kUnnamed;
+    companion.id = person.id == 0 || 3 * piece.area < body.area ? 0 : Person::kUnnamed;
     const int added = add_person(companion);
     if (added >= 0) piece.owners = owner_bit(added);
     person.box = Person::first_seen(body, grid_).box;
@@ -369,8 +371,9 @@ void Tracker::update(const Evidence& evidence, bool steady, float elapsed) {
     // Limbs of someone in view from the start take a moment to join up.
     const auto outranks = [&](const Person& other) { return !other.whole && other.area > person.area; };
     const bool limb = !person.whole && std::any_of(people_.begin(), people_.end(), outranks);
-    if (steady && person.id == 0 && person.seen.moves() && person.active_s >= (limb ? 0.3F : kConfirmS) &&
-        big_enough && person.clutter < 0.2F)
+    const bool sliver = person.entering && person.age_s < 1 && person.box.width < 0.4F * person.box.height;
+    if (steady && !sliver && person.id == 0 && person.seen.moves() &&
+        person.active_s >= (limb ? 0.3F : kConfirmS) && big_enough && person.clutter < 0.2F)
       person.id = Person::kUnnamed;
   }
   const auto gone = [&](const Person& person) {

@@ -39,6 +39,7 @@ struct Person {
   Rect last_seen;
   Rect last_core;
   float rooted_s = 0;
+  float stroll = 0;
   float drift = 0;      // the core's speed to the right
   float tallest = 0;    // the box's greatest height so far
   float heading_s = 0;  // time for which they have kept going right, or left if negative
