@@ -3,8 +3,8 @@
 import logging
 import math
 import numbers
-import time
 from collections import deque
+from time import monotonic
 from typing import Any
 
 from harec_edge.errors import HarecTypeError, HarecValueError
@@ -89,7 +89,7 @@ class Clock:
         return min(step, _LONGEST_STEP_S)
 
     def _guess_step(self) -> float:
-        previous, self._called_at = self._called_at, time.monotonic()
+        previous, self._called_at = self._called_at, monotonic()
         if previous is None:
             return self._usual_step
         step = max(self._called_at - previous, _LEAST_STEP_S)

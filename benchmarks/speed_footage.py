@@ -1,0 +1,100 @@
+"""Footage for timing: real people at any size and in any number, in frames that are not in the CPU's cache."""
+
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from harec_edge import open_source
+from harec_edge.frames import Frame
+from harec_export import read_dataset
+
+FPS = 30
+_FRAMES = 50
+_LEAST_BYTES = 300e6  # well past any cache
+_LEAD_IN = 15  # frames of the empty scene
+
+LAYOUTS: dict[str, Callable[[Frame], Frame]] = {
+    "BGR": lambda frame: frame,
+    "four channels": lambda frame: cv2.cvtColor(frame, cv2.COLOR_BGR2BGRA),
+    "grey": lambda frame: cv2.cvtColor(frame, cv2.COLOR_BGR2GRAY),
+    "YUV420": lambda frame: cv2.cvtColor(frame, cv2.COLOR_BGR2YUV_I420),
+}
+
+
+class Footage:
+    """An empty scene, then frames with people, played forwards and backwards for as long as wanted."""
+
+    def __init__(self, empty: Frame, frames: Sequence[Frame]) -> None:
+        self._empty = empty
+        self._copies = [np.array(frames) for _ in range(math.ceil(_LEAST_BYTES / len(frames) / empty.nbytes))]
+
+    def play(self, count: int) -> list[tuple[Frame, float]]:
+        shown = itertools.chain([self._empty] * _LEAD_IN, self._laps())
+        return [(frame, index / FPS) for index, frame in enumerate(itertools.islice(shown, count))]
+
+    def _laps(self) -> Iterator[Frame]:
+        for lap, frames in enumerate(itertools.cycle(self._copies * 2)):
+            yield from frames[:0:-1] if lap % 2 else frames[:-1]
+
+
+def from_weizmann(
+    data: Path, size: tuple[int, int], layout: str = "BGR", people: int = 1, noise: float = 2
+) -> Footage:
+    """One walker, several people doing jumping jacks side by side, or nobody, with a sensor's noise."""
+    clips = read_dataset(data / "weizmann/clips.csv")
+    walk = _decode(next(clip.path for clip in clips if clip.label == "walk"))
+    empty = np.median(walk, axis=0).astype(np.uint8)
+    frames = walk[(len(walk) - _FRAMES) // 2 :][:_FRAMES] if people else [empty] * _FRAMES
+    if people > 1:
+        jacks = [_around_the_actor(_decode(clip.path)) for clip in clips if clip.label == "jack"][:people]
+        frames = [
+            _side_by_side([jack[_bounce(index, len(jack))] for jack in jacks]) for index in range(_FRAMES)
+        ]
+        empty = frames[0]
+    return _as_filmed(empty, frames, size, layout, noise)
+
+
+def from_pets(data: Path, size: tuple[int, int]) -> Footage:
+    """A busy square. Filmed at 7 fps and played at 30, so everyone hurries."""
+    frames = _decode(next((data / "pets09").glob("*.mp4")))
+    return _as_filmed(np.median(frames[::40], axis=0).astype(np.uint8), frames[:250], size, "BGR", 0)
+
+
+def _as_filmed(
+    empty: Frame, frames: Sequence[Frame], size: tuple[int, int], layout: str, noise: float
+) -> Footage:
+    width, height = size
+    grain = (
+        np.random.default_rng(0)
+        .normal(0, noise, (height + len(frames) + 1, width, 3))
+        .round()
+        .astype(np.int8)
+    )
+    filmed = [
+        LAYOUTS[layout](cv2.add(cv2.resize(frame, size), grain[index:][:height], dtype=cv2.CV_8U))
+        for index, frame in enumerate([empty, *frames])
+    ]
+    return Footage(filmed[0], filmed[1:])
+
+
+def _decode(path: Path) -> list[Frame]:
+    with open_source(path) as source:
+        return [frame for frame, _ in source]
+
+
+def _bounce(index: int, length: int) -> int:
+    return length - 1 - abs(index % (2 * length - 2) - (length - 1))
+
+
+def _around_the_actor(frames: Sequence[Frame]) -> list[Frame]:
+    movement = np.ptp(frames, axis=0).max(axis=2) > 60
+    y, x = np.argwhere(movement).mean(axis=0)
+    return [cv2.getRectSubPix(frame, (80, 120), (x, y)) for frame in frames]
+
+
+def _side_by_side(tiles: Sequence[Frame]) -> Frame:
+    return np.vstack([np.hstack(tiles[first : first + 4]) for first in range(0, len(tiles), 4)])

@@ -1,0 +1,37 @@
+import numpy as np
+import pytest
+
+from harec_edge import HarecError, MultiCamera
+from scenes import room
+
+
+def starts(results):
+    return [event.label for result in results for event in result.events if event.phase == "start"]
+
+
+def test_the_majority_of_cameras_decides(direction, walk):
+    cameras = MultiCamera(direction)
+    results = [cameras.predict([frame[:, ::-1], frame, frame, room()], time) for frame, time in walk]
+    assert (results[-1].label, len(results[-1].people), starts(results)) == ("right", 1, ["right"])
+
+
+def test_a_camera_may_drop_out_or_be_covered(direction, walk):
+    cameras = MultiCamera(direction)
+    results = [
+        cameras.predict({"hall": frame if time < 1.4 else None, "door": frame, "shelf": 0 * frame}, time)
+        for frame, time in walk
+    ]
+    assert (results[-1].label, results[-1].status, starts(results)) == ("right", "ok", ["right"])
+    assert len({result.people[0].id for result in results if result.people}) == 1
+    gone = [cameras.predict({}, time) for time in np.arange(3, 5, 0.1)]
+    assert (gone[-1].label, gone[-1].status) == (None, "no-signal")
+    assert [event.phase for result in gone for event in result.events] == ["end"]
+
+
+def test_one_bad_frame_refuses_the_whole_call(direction, walk):
+    cameras, undisturbed = MultiCamera(direction), MultiCamera(direction)
+    for frame, time in walk:
+        for wrong in ([room(), "frame"], frame, [frame] * 65):
+            with pytest.raises(HarecError):
+                cameras.predict(wrong, time)
+        assert cameras.predict([frame], time) == undisturbed.predict([frame], time)
