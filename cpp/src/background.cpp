@@ -13,7 +13,14 @@ using Level = std::int16_t;
 constexpr int kUnit = 1 << kLevelShift;
 constexpr int kMaxLevel = 400 * kUnit;  // a dimmed picture can show what was too bright to see before
 constexpr int kGainUnit = 4096;
+constexpr float kLevelLagS = 4.0F;
+constexpr float kShadeLagS = 0.6F;
 constexpr float kRestlessLagS = 3.0F;
+// The tolerance's shares of a cell's level and of its edge, in 256ths, and its multiples of two mean errors.
+constexpr int kLevelShare = 11;
+constexpr int kEdgeShare = 24;
+constexpr int kRestlessMargin = 3;
+constexpr float kNoiseMargin = 4.5F;
 
 Level high_product(Level a, Level b) { return static_cast<Level>((a * b) >> 16); }
 Level rate_for(float elapsed, float lag_s) { return static_cast<Level>(32767 * approach(elapsed, lag_s)); }
@@ -55,13 +62,13 @@ HAREC_KERNEL void learn_restlessness(const Byte* __restrict seen, const Byte* __
 HAREC_KERNEL void find_tolerance(const Byte* __restrict expected, const Level* __restrict restlessness,
                                  int count, int stride, Byte base, Byte noise, Byte* __restrict out,
                                  Byte* __restrict unrest) {
-  const int a = 11, b = 24, c = 3;
   for (int i = 0; i < count; ++i) {
     const Byte edge = most(distance(expected[i - 1], expected[i + 1]),
                            distance(expected[i - stride], expected[i + stride]));
-    const auto usual =
-        static_cast<Byte>(base + (static_cast<std::uint16_t>(expected[i] * a + edge * b) >> 8));
-    const auto restless = static_cast<Byte>(static_cast<Level>(restlessness[i] * c) >> kLevelShift);
+    const auto usual = static_cast<Byte>(
+        base + (static_cast<std::uint16_t>(expected[i] * kLevelShare + edge * kEdgeShare) >> 8));
+    const auto restless =
+        static_cast<Byte>(static_cast<Level>(restlessness[i] * kRestlessMargin) >> kLevelShift);
     out[i] = most(most(usual, noise), restless);
     unrest[i] = excess(restless, noise);
   }
@@ -69,15 +76,21 @@ HAREC_KERNEL void find_tolerance(const Byte* __restrict expected, const Level* _
 
 }  // namespace
 
+void Background::take_as_levels(const Bytes& image) {
+  std::transform(image.data(), image.data() + grid_.span(), levels_.data(),
+                 [](Byte level) { return static_cast<Level>(level * kUnit); });
+  light_.gain = 1;
+  light_.offset = 0;
+}
+
 void Background::reset(const Grid& grid, const Bytes& image) {
   grid_ = grid;
   expected_ = image;
   levels_.reset(grid);
-  for (int i = 0; i < grid.span(); ++i) levels_[i] = static_cast<Level>(image[i] * kUnit);
+  take_as_levels(image);
   restlessness_.reset(grid);
   tolerance_.reset(grid);
   unrest_.reset(grid);
-  light_ = {};
   noise_known_ = false;
 }
 
@@ -95,8 +108,10 @@ void Background::relight(const Bytes& image, const Bytes& foreground, float elap
 
 void Background::learn(const Bytes& image, const Bytes& changed, const Bytes& foreground, const Bytes& held,
                        float elapsed) {
+  // Far from the light they were learnt in, as from night to day, the levels would lose range and precision.
+  if (light_.gain < 0.4F || light_.gain > 2 || std::abs(light_.offset) > 60) take_as_levels(expected_);
   learn_levels(image.data(), expected_.data(), changed.data(), foreground.data(), held.data(), grid_.span(),
-               rate_for(elapsed, 4), rate_for(elapsed, 0.6F), levels_.data());
+               rate_for(elapsed, kLevelLagS), rate_for(elapsed, kShadeLagS), levels_.data());
   learn_restlessness(image.data(), expected_.data(), held.data(), grid_.span(),
                      rate_for(elapsed, kRestlessLagS), restlessness_.data());
   renew_tolerance();
@@ -105,7 +120,7 @@ void Background::learn(const Bytes& image, const Bytes& changed, const Bytes& fo
 void Background::renew_tolerance() {
   find_tolerance(expected_.data(), restlessness_.data(), grid_.span(), grid_.stride,
                  to_byte(static_cast<int>(3 + light_.brightness / 40)),
-                 to_byte(static_cast<int>(4.5F * noise_)), tolerance_.data(), unrest_.data());
+                 to_byte(static_cast<int>(kNoiseMargin * noise_)), tolerance_.data(), unrest_.data());
 }
 
 void Background::assume(int index, int value) {

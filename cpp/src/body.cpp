@@ -19,7 +19,7 @@ bool one_body(const Blob& a, const Blob& b) {
     return ratio(both.width(), widest) < 1.3F && ratio(both.height(), widest) < 4.0F &&
            ratio(a.rect.gap_y(b.rect), size) < 0.3F;
   }
-  const bool stacked = ratio(-a.rect.gap_x(b.rect), std::min(a.rect.width(), b.rect.width())) > 0.3F;
+  const bool stacked = a.rect.shared_columns(b.rect) > 0.3F;
   if (stacked) return ratio(a.rect.gap_y(b.rect), size) < 0.8F && ratio(both.height(), widest) < 4.5F;
   return ratio(a.rect.gap(b.rect), size) < 0.15F;
 }

@@ -10,6 +10,8 @@ namespace {
 constexpr float kMaxStepS = 0.5F;  // nothing is extrapolated over a longer gap
 constexpr float kMinStepS = 0.001F;
 constexpr float kCalibrationS = 0.19F;
+constexpr float kYoungS = 5;
+constexpr float kLookIntervalS = 0.045F;  // every second frame at 25 or 30 a second
 constexpr float kSweepIntervalS = 0.075F;
 constexpr float kLearnIntervalS = 0.19F;
 constexpr int kAbandoned = 2 * kStillnessPerS;  // foreground that is nobody's and this still is furniture
@@ -19,9 +21,13 @@ Warp rescaling(const Grid& from, const Grid& to) {
           ratio(to.frame_height * from.step, from.frame_height * to.step)};
 }
 
-}  // namespace
+void compare(const Bytes& image, const Bytes& allowed, float elapsed, Background& background,
+             Foreground& foreground) {
+  background.relight(image, foreground.mask(), elapsed);
+  foreground.update(image, background, allowed, elapsed);
+}
 
-Detector::Detector() { arrivals_.reserve(32); }
+}  // namespace
 
 void Detector::reset() {
   grid_ = {};
@@ -31,8 +37,8 @@ void Detector::reset() {
 
 bool Detector::has_signal(const Grid& grid, const Bytes& image) {
   const Contrast contrast = measure_contrast(grid, image);
-  if ((contrast.black() && !has_bright_spot(grid, image)) || contrast.blank_beside(usual_contrast_))
-    return false;
+  const bool black = contrast.black() && !has_bright_spot(grid, image);
+  if (black || contrast.blank_beside(usual_contrast_)) return false;
   usual_contrast_ = contrast;
   return true;
 }
@@ -44,7 +50,7 @@ void Detector::start_over(const Grid& grid, const Bytes& image, const Warp& warp
   grid_ = grid;
   background_.reset(grid, image);
   for (const Person& person : tracker_.people()) {
-    if (person.id != 0) restore_behind(person.rect(), backdrop_, warp, grid, image, background_);
+    if (!person.candidate()) restore_behind(person.rect(), backdrop_, warp, grid, image, background_);
   }
   foreground_.reset(grid);
   ghosts_.reset(grid);
@@ -56,26 +62,21 @@ void Detector::start_over(const Grid& grid, const Bytes& image, const Warp& warp
   settled_s_ = unswept_s_ = unlearnt_s_ = 0;
 }
 
-void Detector::compare(const Bytes& image, const Bytes& allowed, float elapsed) {
-  background_.relight(image, foreground_.mask(), elapsed);
-  foreground_.update(image, background_, allowed, elapsed);
-}
-
 void Detector::sweep_ghosts(const Bytes& image) {
   arrivals_.clear();
   for (const Person& person : tracker_.people()) {
-    if (person.whole && person.rect().gap(person.origin) > 0) {
+    if (person.whole() && person.rect().gap(person.departure.origin) > 0) {
       arrivals_.push_back({person.rect(), static_cast<int>(person.area)});
     }
   }
-  ghosts_.sweep(image, settled_s_ < 5, arrivals_, background_, foreground_);
+  ghosts_.sweep(image, settled_s_ < kYoungS, arrivals_, background_, foreground_);
   unswept_s_ = 0;
 }
 
 void Detector::learn(const Bytes& image) {
   held_.reset(grid_);
   for (const Person& person : tracker_.people()) {
-    if (person.clutter > 0.2F) continue;
+    if (person.scenery()) continue;
     const Rect rect = person.rect().joined(person.seen.rect).grown(1).within(grid_.bounds());
     for (int y = rect.top; y < rect.bottom; ++y) {
       for (int i = grid_.index(rect.left, y); i < grid_.index(rect.right, y); ++i) {
@@ -101,9 +102,7 @@ void Detector::report(std::int64_t& last_id, std::vector<Track>& tracks) {
   const float ahead_s = unlooked_s_ + untracked_s_;
   const auto step = static_cast<float>(grid_.step);
   for (const Person& person : tracker_.people()) {
-    if (person.id == 0 || tracks.size() == kMaxPeople ||
-        (person.whole && person.unseen_s > (person.entering ? 0 : 0.3F)))
-      continue;
+    if (!person.visible() || tracks.size() == kMaxPeople) continue;
     Box box{(person.box.x + person.velocity_x * ahead_s) * step,
             (person.box.y + person.velocity_y * ahead_s) * step, person.box.width * step,
             person.box.height * step};
@@ -121,43 +120,32 @@ Status Detector::update(const Grid& grid, const Bytes& image, const Bytes& allow
     start_over(grid, image, {});
     watch_.reset();
     unlooked_s_ = untracked_s_ = 0;
-    suspect_ = false;
     return Status::calibrating;
   }
   unlooked_s_ = std::min(unlooked_s_ + elapsed, kMaxStepS);
-  if (unlooked_s_ >= 0.045F || !fits(grid)) look(grid, image, allowed);
+  if (unlooked_s_ >= kLookIntervalS || !grid_.same_frame(grid.frame_width, grid.frame_height))
+    look(grid, image, allowed);
   return settled_s_ < kCalibrationS ? Status::calibrating : Status::ok;
 }
 
-bool Detector::fits(const Grid& grid) const {
-  return grid.frame_width == grid_.frame_width && grid.frame_height == grid_.frame_height;
-}
-
-const Bytes& Detector::preview(const Bytes& image, const Bytes& allowed) {
+const Bytes& Detector::latest_foreground(const Bytes& image, const Bytes& allowed) {
   if (unlooked_s_ == 0) return foreground_.mask();
-  // Copies, so that asking changes no later result.
-  preview_background_ = background_;
-  preview_ = foreground_;
-  preview_background_.relight(image, preview_.mask(), unlooked_s_);
-  preview_.update(image, preview_background_, allowed, unlooked_s_);
-  return preview_.mask();
+  spare_background_ = background_;
+  spare_foreground_ = foreground_;
+  compare(image, allowed, unlooked_s_, spare_background_, spare_foreground_);
+  return spare_foreground_.mask();
 }
 
 void Detector::look(const Grid& grid, const Bytes& image, const Bytes& allowed) {
-  const float elapsed = std::max(unlooked_s_, kMinStepS);
-  unlooked_s_ = 0;
-  if (!suspect_) backdrop_.hidden = foreground_.mask();
-  if (!fits(grid)) start_over(grid, image, rescaling(grid_, grid));
-  compare(image, allowed, elapsed);
-  auto verdict = watch_.update(grid, foreground_.stillness(), elapsed);
-  const Warp nudge = verdict == DisturbanceWatch::Verdict::calm && watch_.steady()
-                         ? Warp{}
-                         : find_nudge(grid, image, background_.expected());
-  if (nudge.shift_x != 0 || nudge.shift_y != 0) verdict = watch_.confirm();
-  suspect_ = verdict == DisturbanceWatch::Verdict::suspect;
+  const float elapsed = std::max(std::exchange(unlooked_s_, 0), kMinStepS);
+  if (untracked_s_ == 0) backdrop_.hidden = foreground_.mask();
+  if (!grid_.same_frame(grid.frame_width, grid.frame_height)) start_over(grid, image, rescaling(grid_, grid));
+  compare(image, allowed, elapsed, background_, foreground_);
+  const Disturbance disturbance =
+      watch_.update(grid, image, background_.expected(), foreground_.stillness(), elapsed);
   untracked_s_ += elapsed;
-  if (suspect_) return;
-  settled_s_ += elapsed;
+  if (disturbance.verdict == Verdict::suspect) return;
+  settled_s_ = std::min(settled_s_ + elapsed, kYoungS);
   unswept_s_ += elapsed;
   unlearnt_s_ += elapsed;
   if (unswept_s_ >= kSweepIntervalS && !finder_.blobs().empty()) sweep_ghosts(image);
@@ -167,12 +155,12 @@ void Detector::look(const Grid& grid, const Bytes& image, const Bytes& allowed) 
     parts_.collect(evidence);
   };
   find_parts();
-  if (verdict == DisturbanceWatch::Verdict::disturbed || parts_.show_new_light()) {
-    start_over(grid, image, nudge);
-    compare(image, allowed, elapsed);
+  if (disturbance.verdict == Verdict::disturbed || parts_.show_new_light()) {
+    start_over(grid, image, disturbance.nudge);
+    compare(image, allowed, elapsed, background_, foreground_);
     find_parts();
   }
-  tracker_.update(evidence, watch_.steady(), std::exchange(untracked_s_, 0));
+  tracker_.update(evidence, parts_, watch_.steady(), std::exchange(untracked_s_, 0));
   if (unlearnt_s_ >= kLearnIntervalS) learn(image);
 }
 

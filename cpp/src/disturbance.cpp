@@ -11,6 +11,7 @@ namespace harec {
 namespace {
 
 constexpr int kMaxNudge = 6;  // cells
+constexpr int kSuspectTiles = 20;
 constexpr float kQuietS = 0.3F;
 constexpr float kShakeS = 0.5F;  // how long a knocked camera may rest between swings
 
@@ -32,48 +33,7 @@ HAREC_KERNEL int mismatch(const Byte* __restrict seen, const Byte* __restrict ex
   return total;
 }
 
-}  // namespace
-
-int DisturbanceWatch::count_outbreaks(const Grid& grid, const Bytes& stillness, int& stirring) {
-  int outbreaks = 0;
-  for (int tile = 0; tile < kTiles; ++tile) {
-    const int column = tile % kTilesASide;
-    const int row = tile / kTilesASide;
-    const Rect rect{column * grid.width / kTilesASide, row * grid.height / kTilesASide,
-                    (column + 1) * grid.width / kTilesASide, (row + 1) * grid.height / kTilesASide};
-    int moved = 0;
-    for (int y = rect.top; y < rect.bottom; y += 3) {
-      const Byte* cells = stillness.data() + grid.index(rect.left, y);
-      moved += static_cast<int>(std::count(cells, cells + rect.width(), 0));
-    }
-    if (3 * moved <= rect.area() / 25) continue;
-    ++stirring;
-    outbreaks += busy_s_[tile] == 0 ? 1 : 0;
-    busy_s_[tile] = kQuietS;
-  }
-  return outbreaks;
-}
-
-DisturbanceWatch::Verdict DisturbanceWatch::update(const Grid& grid, const Bytes& stillness, float elapsed) {
-  for (float& busy : busy_s_) busy = std::max(busy - elapsed, 0.0F);
-  shaken_s_ = std::max(shaken_s_ - elapsed, 0.0F);
-  const int moved = count_moved(stillness.data(), grid.span());
-  const int suspect = std::exchange(suspect_tiles_, 0);
-  int stirring = 0;
-  const int outbreaks = moved < grid.cells() / 100 ? 0 : count_outbreaks(grid, stillness, stirring);
-  const bool everywhere = 4 * outbreaks >= 3 * kTiles || (suspect > 0 && 4 * stirring >= 3 * kTiles);
-  if (everywhere || 2.5F * stirring < suspect) return confirm();
-  if (outbreaks < 20 || suspect > 0) return Verdict::calm;
-  suspect_tiles_ = stirring;
-  return Verdict::suspect;
-}
-
-DisturbanceWatch::Verdict DisturbanceWatch::confirm() {
-  shaken_s_ = kShakeS;
-  suspect_tiles_ = 0;
-  return Verdict::disturbed;
-}
-
+// The shift, of a few cells at most, that best lays `expected` over `seen`.
 Warp find_nudge(const Grid& grid, const Bytes& seen, const Bytes& expected) {
   const Rect inner = grid.bounds().grown(-kMaxNudge - 1);
   Warp best;
@@ -92,6 +52,50 @@ Warp find_nudge(const Grid& grid, const Bytes& seen, const Bytes& expected) {
     }
   }
   return best;
+}
+
+}  // namespace
+
+DisturbanceWatch::TileCounts DisturbanceWatch::survey(const Grid& grid, const Bytes& stillness,
+                                                      float elapsed) {
+  for (float& busy : busy_s_) busy = std::max(busy - elapsed, 0.0F);
+  TileCounts tiles;
+  if (count_moved(stillness.data(), grid.span()) < grid.cells() / 100) return tiles;
+  for (int tile = 0; tile < kTiles; ++tile) {
+    const int column = tile % kTilesASide;
+    const int row = tile / kTilesASide;
+    const Rect rect{column * grid.width / kTilesASide, row * grid.height / kTilesASide,
+                    (column + 1) * grid.width / kTilesASide, (row + 1) * grid.height / kTilesASide};
+    int moved = 0;
+    for (int y = rect.top; y < rect.bottom; y += 3) {
+      const Byte* cells = stillness.data() + grid.index(rect.left, y);
+      moved += static_cast<int>(std::count(cells, cells + rect.width(), 0));
+    }
+    if (3 * moved <= rect.area() / 25) continue;
+    ++tiles.stirring;
+    tiles.outbreaks += busy_s_[tile] == 0 ? 1 : 0;
+    busy_s_[tile] = kQuietS;
+  }
+  return tiles;
+}
+
+Disturbance DisturbanceWatch::update(const Grid& grid, const Bytes& seen, const Bytes& expected,
+                                     const Bytes& stillness, float elapsed) {
+  shaken_s_ = std::max(shaken_s_ - elapsed, 0.0F);
+  const int suspected = std::exchange(suspect_tiles_, 0);
+  const TileCounts tiles = survey(grid, stillness, elapsed);
+  const bool everywhere = 4 * (suspected > 0 ? tiles.stirring : tiles.outbreaks) >= 3 * kTiles;
+  const bool over = 5 * tiles.stirring < 2 * suspected;
+  const bool suspect = suspected == 0 && tiles.outbreaks >= kSuspectTiles;
+  if (!everywhere && !over && !suspect && steady()) return {};
+  const Warp nudge = find_nudge(grid, seen, expected);
+  if (everywhere || over || nudge.shift_x != 0 || nudge.shift_y != 0) {
+    shaken_s_ = kShakeS;
+    return {Verdict::disturbed, nudge};
+  }
+  if (!suspect) return {};
+  suspect_tiles_ = tiles.stirring;
+  return {Verdict::suspect, {}};
 }
 
 void restore_behind(const Rect& person, const Backdrop& old, const Warp& warp, const Grid& grid,

@@ -2,7 +2,6 @@
 
 #include <array>
 
-#include "harec/body.hpp"
 #include "harec/ghosts.hpp"
 
 namespace harec {
@@ -22,6 +21,48 @@ int best_cut(const Profile& votes, int first, int step, int count, int needed) {
   }
   return cut;
 }
+
+// Follows one side of a body downwards: an edge that shifts by at most a cell a row. Each column has a
+// credit, which rows with no edge use up.
+class SideTracer {
+ public:
+  // `sign` is 1 for an edge that is lighter on its right, and -1 for one that is darker.
+  SideTracer(int sign, int width, int allowance) : sign_(sign), width_(width), allowance_(allowance) {
+    std::fill_n(credit_.begin() + 1, width, allowance);
+  }
+
+  // Returns the best credit left. Edges of `taken` cells are somebody else's.
+  int advance(const Byte* luma, const Byte* taken) {
+    const auto above = credit_;
+    std::int16_t best = 0;
+    for (int x = 0; x < width_; ++x) {
+      const int slope = (luma[x + 1] - luma[x - 1]) * sign_;
+      const bool edge =
+          ((taken[x - 1] | taken[x + 1]) == 0) & (100 * (slope - 3) > 11 * (luma[x + 1] + luma[x - 1]));
+      const int inherited = std::max(std::max(above[x], above[x + 1]), above[x + 2]);
+      const int earned = inherited == 0 ? 0 : std::min(inherited + 1, allowance_);
+      credit_[x + 1] = static_cast<std::int16_t>(edge ? earned : std::max(above[x + 1] - 1, 0));
+      best = std::max(best, credit_[x + 1]);
+    }
+    return best;
+  }
+
+  // Of the columns with full credit, the one nearest the middle.
+  int column() const {
+    const auto off_centre = [this](int x) { return std::abs(2 * x + 2 - width_); };
+    int nearest = -width_;
+    for (int x = 0; x < width_; ++x) {
+      if (credit_[x + 1] == allowance_ && off_centre(x) < off_centre(nearest)) nearest = x;
+    }
+    return nearest;
+  }
+
+ private:
+  int sign_;
+  int width_;
+  int allowance_;
+  std::array<std::int16_t, kMaxExtent + 2> credit_{};  // with an empty column at each end
+};
 
 }  // namespace
 
@@ -53,53 +94,30 @@ Rect without_ghost(const Rect& rect, int person, const Parts& parts, const Evide
   return 4 * cut.width() < width ? rect : cut;
 }
 
-// Follows the two sides of the body downwards: an edge that gets lighter and one that gets darker, each
-// shifting by at most a cell a row. Rows with no edge use up a small allowance.
 Rect find_unmoved_body(const Rect& rect, const Rect& swept, const Evidence& evidence) {
   const Grid& grid = evidence.grid;
   const int size = swept.longer_side();
-  const int margin = static_cast<int>(0.35F * static_cast<float>(size));
-  const Rect area = Rect{rect.left - margin, rect.bottom, rect.right + margin,
-                         rect.top + static_cast<int>(3.5F * static_cast<float>(swept.width()))}
-                        .within(grid.bounds().grown(-1));
-  if (area.empty() || area.width() + 2 > kMaxExtent) return {};
-  const int allowance = 2 + static_cast<int>(0.06F * static_cast<float>(size));
-  const int strong = 22;
-  std::array<Profile, 2> credit{};
-  for (Profile& side : credit) std::fill_n(side.begin() + 1, area.width(), allowance);
-  int feet = rect.bottom;
-  std::array<int, 2> sides{};
+  const int margin = 35 * size / 100;
+  const int lowest_feet = rect.top + 7 * swept.width() / 2;
+  const Rect area =
+      Rect{rect.left - margin, rect.bottom, rect.right + margin, lowest_feet}.within(grid.bounds().grown(-1));
+  const int shortest = 2 * size / 5 + 1;
+  if (area.empty() || area.bottom - rect.bottom < shortest || area.width() > kMaxExtent) return {};
+  const int allowance = 2 + 6 * size / 100;
+  SideTracer lighter(1, area.width(), allowance);
+  SideTracer darker(-1, area.width(), allowance);
+  Rect body;
   for (int y = area.top; y < area.bottom; ++y) {
-    const Byte* row = evidence.luma.data() + grid.index(area.left - 1, y);
-    const Byte* taken = evidence.foreground.mask().data() + grid.index(area.left - 1, y);
-    int weakest = allowance;
-    std::array<int, 2> nearest{};
-    for (int side = 0; side < 2; ++side) {
-      const Profile above = credit[side];
-      int best = 0;
-      for (int x = 1; x <= area.width(); ++x) {
-        const int slope = (row[x + 1] - row[x - 1]) * (side == 0 ? 1 : -1);
-        const int inherited = std::max({above[x - 1], above[x], above[x + 1]});
-        const bool edge =
-            (taken[x - 1] | taken[x + 1]) == 0 && slope > 3 + strong * (row[x + 1] + row[x - 1]) / 200;
-        credit[side][x] = inherited == 0 ? 0
-                          : edge         ? std::min(inherited + 1, allowance)
-                                         : std::max(above[x] - 1, 0);
-        const bool nearer = std::abs(2 * x - area.width()) < std::abs(2 * nearest[side] - area.width());
-        if (credit[side][x] > best || (credit[side][x] == best && nearer)) nearest[side] = x;
-        best = std::max(best, credit[side][x]);
-      }
-      weakest = std::min(weakest, best);
-    }
+    const Byte* luma = evidence.luma.data() + grid.index(area.left, y);
+    const Byte* taken = evidence.foreground.mask().data() + grid.index(area.left, y);
+    const int weakest = std::min(lighter.advance(luma, taken), darker.advance(luma, taken));
     if (weakest == 0) break;
-    const float across = ratio(std::abs(nearest[0] - nearest[1]), size);
-    if (weakest < allowance || across > 0.6F) continue;
-    feet = y + 1;
-    sides = nearest;
+    if (weakest < allowance) continue;
+    const int left = std::min(lighter.column(), darker.column());
+    const int right = std::max(lighter.column(), darker.column());
+    if (5 * (right - left) <= 3 * size) body = {area.left + left, rect.bottom, area.left + right + 1, y + 1};
   }
-  if (ratio(feet - rect.bottom, size) <= 0.4F) return {};
-  return {area.left - 1 + std::min(sides[0], sides[1]), rect.bottom, area.left + std::max(sides[0], sides[1]),
-          feet};
+  return body.height() >= shortest ? body : Rect{};
 }
 
 }  // namespace harec

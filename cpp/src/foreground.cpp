@@ -7,6 +7,8 @@
 namespace harec {
 namespace {
 
+constexpr Byte kDeepestShade = 100;  // in 256ths of the background
+constexpr Byte kBrightestGlow = 64;
 constexpr float kDriftPerS = 20;  // grey levels; slower change is light, not movement
 
 HAREC_KERNEL void subtract(const Byte* __restrict seen, const Byte* __restrict expected,
@@ -21,14 +23,13 @@ HAREC_KERNEL void subtract(const Byte* __restrict seen, const Byte* __restrict e
 HAREC_KERNEL void classify(const Byte* __restrict residual, const Byte* __restrict expected,
                            const Byte* __restrict tolerance, const Byte* __restrict allowed, int count,
                            int stride, Byte* __restrict changed, Byte* __restrict firm) {
-  const Byte a = 100, b = 64, c = 20;
   for (int i = 0; i < count; ++i) {
     const Byte differs = flag(distance(residual[i], 128) > tolerance[i]) & allowed[i];
-    const Byte too_dark = flag(excess(128, residual[i]) > (Byte)((std::uint16_t)(expected[i] * a) >> 8));
-    const Byte too_bright = flag(excess(residual[i], 128) > (Byte)((std::uint16_t)(expected[i] * b) >> 8));
+    const Byte too_dark = flag(excess(128, residual[i]) > share_of(expected[i], kDeepestShade));
+    const Byte too_bright = flag(excess(residual[i], 128) > share_of(expected[i], kBrightestGlow));
     const Byte edge = most(distance(residual[i - 1], residual[i + 1]),
                            distance(residual[i - stride], residual[i + stride]));
-    const Byte sharp = flag(edge > (Byte)((std::uint16_t)(tolerance[i] * c) >> 4));
+    const Byte sharp = flag(edge > capped_sum(tolerance[i], tolerance[i] / 4));
     changed[i] = differs;
     firm[i] = differs & (too_dark | too_bright | sharp);
   }

@@ -6,11 +6,14 @@
 namespace harec {
 namespace {
 
-#define kSettled (13)
+// How long a ghost must have been still. In an older background, the plain middle of someone moving past a
+// thing of their own shade is likelier than a ghost.
+constexpr Byte kSettled = 13 * kStillnessPerS / 100;
+constexpr Byte kLongSettled = kStillnessPerS / 2;
 
 HAREC_KERNEL void find_settled(const Byte* __restrict mask, const Byte* __restrict stillness, int count,
-                               Byte k, Byte* __restrict out) {
-  for (int i = 0; i < count; ++i) out[i] = mask[i] & flag(stillness[i] >= k);
+                               Byte needed, Byte* __restrict out) {
+  for (int i = 0; i < count; ++i) out[i] = mask[i] & flag(stillness[i] >= needed);
 }
 
 }  // namespace
@@ -28,7 +31,8 @@ void GhostSweeper::vote(const Bytes& seen, const Bytes& expected, const Foregrou
   const int reach = grid_.height / 4;
   for (const Run& run : finder_.runs()) {
     Votes& votes = votes_[run.blob];
-    // Compares across the outline, a cell clear of it on each side, where the outside is quiet background.
+    // Compares across the outline, a cell clear of it on each side. The outside must be quiet background
+    // for some way, or it may be a hole in a body.
     const auto look = [&](int cell, int outwards, int room) {
       if (room < 2 || mask[cell + outwards] != 0) return;
       const int outside = cell + 2 * outwards;
@@ -55,8 +59,8 @@ void GhostSweeper::vote(const Bytes& seen, const Bytes& expected, const Foregrou
 
 void GhostSweeper::sweep(const Bytes& image, bool young, const std::vector<Arrival>& arrivals,
                          Background& background, Foreground& foreground) {
-  find_settled(foreground.mask().data(), foreground.stillness().data(), grid_.span(), young ? kSettled : 50,
-               settled_.data());
+  find_settled(foreground.mask().data(), foreground.stillness().data(), grid_.span(),
+               young ? kSettled : kLongSettled, settled_.data());
   finder_.find(settled_);
   vote(image, background.expected(), foreground);
   for (std::size_t index = 0; index < votes_.size(); ++index) {
@@ -69,9 +73,9 @@ void GhostSweeper::sweep(const Bytes& image, bool young, const std::vector<Arriv
   for (const Run& run : finder_.runs()) {
     const Votes& votes = votes_[run.blob];
     const int area = finder_.blobs()[run.blob].area;
-    if (votes.ghost <= 2.5F * votes.real + 2 || votes.ghost * votes.ghost < (young ? 0.3F : 2) * area ||
-        votes.ghost < 0.4F * votes.looks)
-      continue;
+    const bool outvoted = 2 * votes.ghost > 5 * votes.real + 4 && 5 * votes.ghost >= 2 * votes.looks;
+    const bool much_of_outline = ratio(votes.ghost * votes.ghost, area) >= (young ? 0.3F : 2);
+    if (!outvoted || !much_of_outline) continue;
     background.absorb(image, run);
     foreground.erase(run);
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "harec/body.hpp"
+#include "harec/bytes.hpp"
 
 namespace harec {
 namespace {
@@ -107,7 +108,7 @@ Lighting measure_lighting(const Grid& grid, const Bytes& luma, const Levels& bac
     samples.level[samples.count] = static_cast<float>(background[index]) / (1 << kLevelShift);
     samples.seen[samples.count] = luma[index];
     samples.index[samples.count] = index;
-    samples.count += foreground[index] == 0 && luma[index] < 250 ? 1 : 0;  // clipped cells hide the gain
+    samples.count += foreground[index] == 0 && luma[index] < kClipped ? 1 : 0;  // clipped cells hide the gain
   });
   Lighting light;
   light.brightness = static_cast<float>(total) / kSamples;

@@ -1,6 +1,5 @@
 #include "harec/parts.hpp"
 
-#include "harec/body.hpp"
 #include "harec/bytes.hpp"
 #include "harec/simd.hpp"
 
@@ -8,6 +7,9 @@ namespace harec {
 namespace {
 
 constexpr int kRecent = kStillnessPerS / 2;
+constexpr int kClearDifference = 10;  // grey levels, as is the next
+constexpr int kRestless = 20;
+constexpr int kEnoughEdges = 30;
 
 // What Sighting counts, as the bits of a byte.
 enum Trait : std::uint8_t { moving, recent, reversal, restless, edge, kept };
@@ -15,19 +17,18 @@ enum Trait : std::uint8_t { moving, recent, reversal, restless, edge, kept };
 HAREC_KERNEL void find_traits(const Byte* __restrict seen, const Byte* __restrict expected,
                               const Byte* __restrict stillness, const Byte* __restrict residual,
                               const Byte* __restrict unrest, int count, int stride, Byte* __restrict traits) {
-  const Byte k = 10, t = 20, e = 10;
   for (int i = 0; i < count; ++i) {
-    const Byte reverses = flag(least(residual[i - 1], residual[i + 1]) < Byte(128 - k)) &
-                          flag(most(residual[i - 1], residual[i + 1]) > Byte(128 + k));
+    const Byte reverses = flag(least(residual[i - 1], residual[i + 1]) < 128 - kClearDifference) &
+                          flag(most(residual[i - 1], residual[i + 1]) > 128 + kClearDifference);
     const auto rise = [&](const Byte* cells) { return excess(cells[i + 1], cells[i - stride]); };
     const auto drop = [&](const Byte* cells) { return excess(cells[i - stride], cells[i + 1]); };
     const Byte before = rise(expected) | drop(expected);
     const Byte now = rise(expected) != 0 ? rise(seen) : drop(seen);
-    const Byte has_edge = flag(before > e) & flag(seen[i] < 250);
+    const Byte has_edge = flag(before > kClearDifference) & flag(seen[i] < kClipped);
     const Byte shows = flag(now > before / 4) & flag(now / 4 < before);
     traits[i] = (flag(stillness[i] == 0) & 1 << moving) | (flag(stillness[i] < kRecent) & 1 << recent) |
-                (reverses & 1 << reversal) | (flag(unrest[i] > t) & 1 << restless) | (has_edge & 1 << edge) |
-                (has_edge & shows & 1 << kept);
+                (reverses & 1 << reversal) | (flag(unrest[i] > kRestless) & 1 << restless) |
+                (has_edge & 1 << edge) | (has_edge & shows & 1 << kept);
   }
 }
 
@@ -54,8 +55,10 @@ void count_traits(const Byte* traits, int count, Sighting& sighting) {
 
 bool Sighting::leafy() const { return reversals > 7 * rect.height(); }
 bool Sighting::on_restless_ground() const { return ratio(restless, area) > 0.3F; }
-bool Sighting::see_through() const { return area > 8 * runs && edges >= 30 && ratio(kept, edges) > 0.9F; }
-
+// The rim of someone who has barely shifted keeps its edges too, but is thin.
+bool Sighting::see_through() const {
+  return area > 8 * runs && edges >= kEnoughEdges && ratio(kept, edges) > 0.9F;
+}
 bool Sighting::soft() const { return ratio(sharp_ends, 2 * runs) < 0.4F; }
 
 void Parts::reset(const Grid& grid, const BlobFinder& finder) {
@@ -65,7 +68,7 @@ void Parts::reset(const Grid& grid, const BlobFinder& finder) {
   part_of_blob_.reserve(finder.blobs().capacity());
 }
 
-void Parts::collect(const Evidence& evidence) {
+void Parts::measure(const Evidence& evidence) {
   const BlobFinder& finder = evidence.finder;
   sightings_.clear();
   for (const Blob& blob : finder.blobs()) sightings_.push_back({blob});
@@ -80,24 +83,26 @@ void Parts::collect(const Evidence& evidence) {
   }
   const Bytes& residual = evidence.foreground.residual();
   const auto sharp = [&](int cell) {
-    return distance(residual[cell - 2], residual[cell + 2]) > 1.0F * evidence.background.tolerance()[cell]
-               ? 1
-               : 0;
+    return distance(residual[cell - 2], residual[cell + 2]) > evidence.background.tolerance()[cell] ? 1 : 0;
   };
   for (const Run& run : finder.runs()) {
     const int first = grid.index(run.left, run.y);
     count_traits(&traits_[first], run.length(), sightings_[run.blob]);
     sightings_[run.blob].sharp_ends += run.length() < 4 ? 2 : sharp(first) + sharp(first + run.length() - 1);
   }
+}
+
+void Parts::collect(const Evidence& evidence) {
+  measure(evidence);
   parts_.clear();
   new_light_ = false;
   for (int blob = 0; blob < static_cast<int>(sightings_.size()); ++blob) {
     const Sighting& found = sightings_[blob];
-    new_light_ = new_light_ || (ratio(found.area, grid.cells()) > 0.1F && found.edges > 30 &&
-                                ratio(found.kept, found.edges) > 0.75F);
-    if (!found.see_through() && sightings_[blob].area >= 4 &&
-        std::min(sightings_[blob].rect.width(), sightings_[blob].rect.height()) > 1)
-      insert_by_area(parts_, Part{sightings_[blob], blob}, kMax);
+    // It may have a person in it, so fewer of its edges need show.
+    const bool lit = found.edges > kEnoughEdges && ratio(found.kept, found.edges) > 0.75F;
+    new_light_ = new_light_ || (lit && 10 * found.area > evidence.grid.cells());
+    const bool speck = found.area < 4 || std::min(found.rect.width(), found.rect.height()) == 1;
+    if (!speck && !found.see_through()) insert_by_area(parts_, Part{found, blob}, kMax);
   }
   part_of_blob_.assign(sightings_.size(), -1);
   for (std::size_t part = 0; part < parts_.size(); ++part)

@@ -59,7 +59,7 @@ void Scene::State::resize(const ImageView& frame) {
 
 const Bytes& Scene::State::foreground(bool fresh) {
   const auto detected = [&]() -> const Bytes& {
-    return fresh ? detector.preview(image, allowed) : detector.foreground();
+    return fresh ? detector.latest_foreground(image, allowed) : detector.foreground();
   };
   if (source == Source::mask) return silhouettes.cells();
   if (source == Source::detector) return detected();
@@ -102,7 +102,7 @@ void Scene::reset() {
 void Scene::update(const ImageView& frame, double elapsed, const Hints& hints) {
   State& state = *state_;
   const Grid& grid = state.grid;
-  if (frame.width != grid.frame_width || frame.height != grid.frame_height) {
+  if (!grid.same_frame(frame.width, frame.height)) {
     state.resize(frame);
   }
   shrink_frame(frame, grid, state.image);

@@ -29,6 +29,7 @@ class Background {
   const Bytes& unrest() const { return unrest_; }
 
  private:
+  void take_as_levels(const Bytes& image);
   void renew_tolerance();
 
   Grid grid_;

@@ -43,6 +43,7 @@ struct Blob {
   int area = 0;
   int runs = 0;
 
+  float fill() const { return ratio(area, rect.area()); }
   void add(const Blob& other) {
     rect = rect.joined(other.rect);
     area += other.area;

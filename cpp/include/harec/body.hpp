@@ -5,8 +5,6 @@
 
 namespace harec {
 
-inline float ratio(int a, int b) { return static_cast<float>(a) / static_cast<float>(std::max(b, 1)); }
-
 // In cells.
 int smallest_person(const Grid& grid);
 

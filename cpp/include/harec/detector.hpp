@@ -1,5 +1,6 @@
 // Finds people with no help from the caller: background, foreground, blobs and tracker, and the feedback
 // between them. The tracker tells the background which foreground is people and must not be learnt.
+// It looks at about 15 frames a second, and moves the boxes on at their own speed in between.
 #pragma once
 
 #include "harec/ghosts.hpp"
@@ -10,47 +11,49 @@ namespace harec {
 
 class Detector {
  public:
-  Detector();
+  Detector() { arrivals_.reserve(kMaxTracked); }
   void reset();
   // `allowed` is 255 on every cell that may be foreground.
   Status update(const Grid& grid, const Bytes& image, const Bytes& allowed, float elapsed);
+
+  // The rest need the last update to have had a signal.
+
   // Appends the people to `tracks`. New ids count on from `last_id`.
   void report(std::int64_t& last_id, std::vector<Track>& tracks);
   // Takes over the ids of supplied boxes, so that they last through frames that have none.
   void learn_names(const std::vector<Track>& tracks);
   // Of the last frame that was looked at.
   const Bytes& foreground() const { return foreground_.mask(); }
-  // Of the last frame, even if it was passed over. Takes the last update's arguments; it must have had a
-  // signal.
-  const Bytes& preview(const Bytes& image, const Bytes& allowed);
+  // Of the last frame, even if it was passed over. Takes the last update's arguments.
+  const Bytes& latest_foreground(const Bytes& image, const Bytes& allowed);
 
  private:
   bool has_signal(const Grid& grid, const Bytes& image);
-  bool fits(const Grid& grid) const;
   void look(const Grid& grid, const Bytes& image, const Bytes& allowed);
   void start_over(const Grid& grid, const Bytes& image, const Warp& warp);
-  void compare(const Bytes& image, const Bytes& allowed, float elapsed);
   void sweep_ghosts(const Bytes& image);
   void learn(const Bytes& image);
 
   Grid grid_;  // of no size until there is a background
   Background background_;
   Foreground foreground_;
-  Background preview_background_;
-  Foreground preview_;
   DisturbanceWatch watch_;
   GhostSweeper ghosts_;
   BlobFinder finder_;
   Parts parts_;
-  Tracker tracker_{parts_};
+  Tracker tracker_;
   Backdrop backdrop_;
   Bytes held_;
   std::vector<Arrival> arrivals_;
   Contrast usual_contrast_;
-  float settled_s_ = 0;  // since the background was last started
+  // latest_foreground() works on copies, so that asking changes no later result.
+  Background spare_background_;
+  Foreground spare_foreground_;
+
+  // The seconds since the background was started, and since each step last ran.
+  float settled_s_ = 0;
   float unlooked_s_ = 0;
-  float untracked_s_ = 0;
-  bool suspect_ = false;  // the last look may have been a disturbance, and was kept from the tracker
+  float untracked_s_ = 0;  // up to the last look: 0 unless that may have been a disturbance
   float unswept_s_ = 0;
   float unlearnt_s_ = 0;
 };

@@ -8,28 +8,6 @@
 
 namespace harec {
 
-class DisturbanceWatch {
- public:
-  enum class Verdict : std::uint8_t { calm, suspect, disturbed };
-
-  void reset() { *this = {}; }
-  // Movement that breaks out in much of the picture at once is suspect. It was a disturbance if it is over
-  // by the next look, and someone close to the camera if it goes on.
-  Verdict update(const Grid& grid, const Bytes& stillness, float elapsed);
-  // For a disturbance that the caller has found.
-  Verdict confirm();
-  bool steady() const { return shaken_s_ == 0; }
-
- private:
-  int count_outbreaks(const Grid& grid, const Bytes& stillness, int& stirring);
-
-  static constexpr int kTilesASide = 8;
-  static constexpr int kTiles = kTilesASide * kTilesASide;
-  std::array<float, kTiles> busy_s_{};  // counts down after movement
-  int suspect_tiles_ = 0;
-  float shaken_s_ = 0;  // counts down after a disturbance
-};
-
 // Where a cell of the old picture is in the new one.
 struct Warp {
   float scale_x = 1;
@@ -42,8 +20,36 @@ struct Warp {
   }
 };
 
-// The shift, of a few cells at most, that best lays `expected` over `seen`.
-Warp find_nudge(const Grid& grid, const Bytes& seen, const Bytes& expected);
+enum class Verdict : std::uint8_t { calm, suspect, disturbed };
+
+struct Disturbance {
+  Verdict verdict = Verdict::calm;
+  Warp nudge;
+};
+
+// Movement that breaks out in much of the picture at once is suspect. It is a disturbance if the picture
+// has shifted or if it is over by the next look, and someone close to the camera if it goes on.
+class DisturbanceWatch {
+ public:
+  void reset() { *this = {}; }
+  Disturbance update(const Grid& grid, const Bytes& seen, const Bytes& expected, const Bytes& stillness,
+                     float elapsed);
+  bool steady() const { return shaken_s_ == 0; }
+
+ private:
+  static constexpr int kTilesASide = 8;
+  static constexpr int kTiles = kTilesASide * kTilesASide;
+
+  struct TileCounts {
+    int stirring = 0;
+    int outbreaks = 0;  // those that were quiet until now
+  };
+  TileCounts survey(const Grid& grid, const Bytes& stillness, float elapsed);
+
+  std::array<float, kTiles> busy_s_{};  // counts down after movement
+  float shaken_s_ = 0;                  // counts down after a disturbance
+  int suspect_tiles_ = 0;
+};
 
 // The old background, and where people hid it.
 struct Backdrop {

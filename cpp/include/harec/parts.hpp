@@ -83,6 +83,8 @@ class Parts {
   }
 
  private:
+  void measure(const Evidence& evidence);
+
   bool new_light_ = false;
   Bytes traits_;
   std::vector<Part> parts_;

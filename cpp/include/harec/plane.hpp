@@ -11,6 +11,8 @@
 
 namespace harec {
 
+inline float ratio(int a, int b) { return static_cast<float>(a) / static_cast<float>(std::max(b, 1)); }
+
 // In cells; right and bottom are excluded.
 struct Rect {
   int left = 0;
@@ -37,6 +39,11 @@ struct Rect {
   int gap_x(const Rect& other) const { return std::max(left, other.left) - std::min(right, other.right); }
   int gap_y(const Rect& other) const { return std::max(top, other.top) - std::min(bottom, other.bottom); }
   int gap(const Rect& other) const { return std::max(gap_x(other), gap_y(other)); }
+
+  // As a share of the narrower one's width; negative if they are apart.
+  float shared_columns(const Rect& other) const {
+    return ratio(-gap_x(other), std::min(width(), other.width()));
+  }
 
   Rect grown(int by) const { return {left - by, top - by, right + by, bottom + by}; }
   Rect within(const Rect& other) const {
@@ -87,6 +94,8 @@ struct Grid {
   int span() const { return stride * height; }
   int index(int x, int y) const { return y * stride + x; }
   Rect bounds() const { return {0, 0, width, height}; }
+  bool at_side(const Rect& rect) const { return rect.left == 0 || rect.right == width; }
+  bool same_frame(int columns, int rows) const { return columns == frame_width && rows == frame_height; }
   Rect cells_of(const Box& box) const {
     const auto side = static_cast<float>(step);
     return Rect::nearest({box.x / side, box.y / side, box.width / side, box.height / side}).within(bounds());

@@ -1,0 +1,90 @@
+#include "harec/kinship.hpp"
+
+namespace harec {
+namespace {
+
+constexpr float kNewcomerS = 0.5F;  // someone seen alone for less has not shown that they are a person
+constexpr float kEstablishedS = 1;  // and after this they have
+
+Blob outline(const Person& person) { return {person.rect(), static_cast<int>(person.area)}; }
+
+bool minor_beside(const Person& person, float area) { return area < 0.3F * person.area; }
+
+// Two arms may be far apart, but a small piece must be close.
+bool reaches(const Person& person, const Rect& rect, float area, const Grid& grid) {
+  return within_reach(person.core, rect, grid, minor_beside(person, area) ? 0.5F : 1);
+}
+
+// For two tracks in one blob.
+bool grown_together(const Person& large, const Person& small) {
+  if (small.alone_s < kNewcomerS) {
+    const float inside = ratio(large.rect().within(small.rect()).area(), small.rect().area());
+    if (large.alone_s < kNewcomerS || inside > 0.7F) return true;
+  }
+  if (small.still_s > 1) return false;
+  const bool minor = minor_beside(large, small.area);
+  if (minor && !small.whole() && small.age_s < 2) return true;
+  const bool two_figures = upright(large.rect()) && upright(small.rect()) && !minor;
+  const bool established = std::min(large.alone_s, small.alone_s) > kEstablishedS;
+  const float patience_s = two_figures || established ? 4 : 0.6F;
+  const bool keep_pace = std::abs(large.velocity_x - small.velocity_x) < 0.5F * large.size();
+  return keep_pace && std::min(large.shared_s, small.shared_s) > patience_s &&
+         one_body(outline(large), outline(small));
+}
+
+}  // namespace
+
+bool stays_with(const Person& person, const Sighting& core, const Blob& body, const Sighting& piece,
+                const Grid& grid) {
+  const bool lively = ratio(core.recent, core.area) > 0.1F;
+  const bool trunk = core.fill() > 0.3F && static_cast<float>(core.area) > person.area / 2 &&
+                     2 * core.rect.longer_side() > person.departure.origin.longer_side();
+  const bool legs = piece.rect.gap_x(body.rect) < 0 &&
+                    piece.rect.top + piece.rect.bottom > body.rect.top + body.rect.bottom;
+  const bool detached = ratio(piece.rect.gap(body.rect), body.rect.longer_side()) > 0.02F;
+  const bool left_behind = piece.recent == 0 && detached && !legs && lively && (person.whole() || trunk);
+  if (left_behind) return false;
+  return one_body(body, piece) || (!person.whole() && within_reach(core.rect, piece.rect, grid, 1.5F));
+}
+
+bool could_adopt(const Person& person, const Sighting& piece, const Grid& grid) {
+  const auto area = static_cast<float>(piece.area);
+  const bool reappears = person.seen.area == 0 &&
+                         2 * person.rect().gap(piece.rect) < person.rect().longer_side() &&
+                         4 * area > person.area;
+  const bool fits = person.seen.area != 0 && one_body(person.seen, piece);
+  const bool limb = !person.whole() && !person.departure.on_course() && area >= 0.03F * person.area &&
+                    reaches(person, piece.rect, area, grid);
+  return reappears || fits || limb;
+}
+
+bool overshadows(const Person& person, const Sighting& piece, const Grid& grid) {
+  const auto area = static_cast<float>(piece.area);
+  return area < 0.1F * person.area && reaches(person, piece.rect, area, grid);
+}
+
+bool stacked(const Person& large, const Person& small) {
+  const Rect a = large.rect();
+  const Rect b = small.rect();
+  const Rect both = a.joined(b);
+  const bool in_line = a.shared_columns(b) > 0.5F;
+  const bool end_to_end =
+      ratio(a.gap_y(b), both.height()) < 0.25F && ratio(a.height() + b.height(), both.height()) < 1.15F;
+  const bool keep_pace =
+      std::abs(large.velocity_x - small.velocity_x) < 0.25F * static_cast<float>(both.height());
+  return in_line && end_to_end && keep_pace && both.height() < 4 * both.width();
+}
+
+bool same_person(const Person& large, const Person& small, bool touching, const Grid& grid) {
+  const auto may_be_limb = [](const Person& person) {
+    return !person.whole() && !person.departure.on_course();
+  };
+  if (may_be_limb(large) && may_be_limb(small) && reaches(large, small.core, small.area, grid)) return true;
+  const bool fits = one_body(outline(large), outline(small));
+  if (small.candidate() || large.candidate()) return touching || fits;
+  if (small.active_s < 0.4F && fits) return true;
+  if (small.piece_s > 0.3F && stacked(large, small)) return true;
+  return touching && grown_together(large, small);
+}
+
+}  // namespace harec

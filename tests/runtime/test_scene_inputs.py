@@ -1,0 +1,113 @@
+"""Frame layouts, gaps, ignored areas, and boxes and masks from the caller."""
+
+import numpy as np
+import pytest
+
+from scenes import film, room, walker
+from watching import bounds, ids_in, new_stream, overlap, person_at, silhouette, watch
+
+
+def coloured(frame):
+    return np.dstack([frame, frame * 0.9, frame * 0.7]).astype(np.uint8)
+
+
+def boxes_of(frames):
+    return [seen.people for seen in watch(frames)]
+
+
+LAYOUTS = {
+    "swapped": lambda frame: frame[..., ::-1].copy(),
+    "swapped view": lambda frame: frame[..., ::-1],
+    "four channels": lambda frame: np.dstack([frame, ~frame[..., 0]]),
+    "padded rows": lambda frame: np.pad(frame, ((0, 0), (0, 13), (0, 0)))[:, :-13],
+    "bottom up": lambda frame: frame[::-1].copy()[::-1],
+    "right to left": lambda frame: frame[:, ::-1].copy()[:, ::-1],
+    "column major": np.asfortranarray,
+}
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_the_layout_of_a_colour_frame_changes_nothing(layout):
+    frames = [(coloured(frame), time) for frame, time in film(walker, seconds=1)]
+    expected = boxes_of(frames)
+    assert expected[-1]
+    assert boxes_of((LAYOUTS[layout](frame), time) for frame, time in frames) == expected
+
+
+def test_grey_gives_nearly_the_boxes_of_colour():
+    frames = film(walker, seconds=2)
+    for grey, colour in zip(
+        boxes_of(frames)[8:], boxes_of((coloured(f), t) for f, t in frames)[8:], strict=True
+    ):
+        assert overlap(grey[0][1], colour[0][1]) > 0.85
+
+
+@pytest.mark.parametrize(("width", "height"), [(48, 64), (333, 251), (720, 1280), (3840, 2160)])
+def test_boxes_are_in_frame_pixels_at_any_size(width, height):
+    rows, columns = np.arange(height) * 240 // height, np.arange(width) * 320 // width
+    frames = film(walker, seconds=1.5, fps=8, empty_s=0.25)
+    ((_, box),) = watch((frame[rows][:, columns], time) for frame, time in frames)[-1].people
+    assert overlap(box, bounds(silhouette(walker(1.375))[rows][:, columns])) > 0.6
+
+
+@pytest.mark.parametrize("convert", [lambda frame: frame.repeat(3, 0).repeat(3, 1), coloured])
+def test_an_id_survives_a_change_of_resolution_or_colour(convert):
+    frames = film(walker, seconds=3)
+    observations = watch((convert(frame) if time < 1.5 else frame, time) for frame, time in frames)
+    assert ids_in(observations) == {1}
+    assert person_at(observations[-1], walker(2.95)) == 1
+
+
+def test_someone_who_went_during_a_gap_is_gone():
+    before = film(walker, seconds=2)
+    after = [(frame // 2, time + 600) for frame, time in film(seconds=2)]
+    assert not ids_in(watch(before + after)[len(before) :])
+
+
+def test_ignored_areas_are_never_foreground():
+    ignored = np.zeros((240, 320), bool)
+    ignored[:, :200] = True
+    stream = new_stream(ignore=ignored)
+    frames = film(walker, seconds=3)
+    assert not ids_in(watch(frames[:20], stream))
+    for frame, time in frames[20:]:
+        observation = stream.push(frame, time)
+        assert not stream.foreground()[ignored].any()
+    assert person_at(observation, walker(time)) == 1
+
+
+def test_supplied_boxes_come_back_unaltered_with_steady_ids():
+    stream, background = new_stream(), room()
+    for index in range(40):
+        first, second = (10 + 6 * index, 20, 40, 100), (250 - 6 * index, 30, 30, 80)
+        boxes = [first, second][:: 1 if index % 2 else -1]
+        assert stream.push(background, index / 15, boxes=boxes).people == ((1, first), (2, second))
+    assert stream.push(background, 3, boxes=[]).people == ()
+
+
+def test_supplied_boxes_show_the_shapes_inside_them():
+    stream = new_stream()
+    for frame, time in film(walker, lambda time: walker(time, start=170), seconds=1.5):
+        truth = silhouette(walker(time))
+        stream.push(frame, time, boxes=[bounds(truth)])
+    found = stream.foreground() > 0
+    assert (found & truth).sum() / (found | truth).sum() > 0.75
+
+
+def test_boxes_on_some_frames_only_keep_one_id():
+    stream = new_stream()
+    observations = [
+        stream.push(frame, time, boxes=None if index % 5 else [bounds(silhouette(walker(time)))])
+        for index, (frame, time) in enumerate(film(walker, seconds=3))
+    ]
+    assert len(ids_in(observations[10:])) == 1
+
+
+def test_a_supplied_mask_gives_tight_boxes_from_the_first_frame():
+    near, far = silhouette(walker(0.3)), silhouette(walker(0.3, start=230, height=70))
+    near[130:135] = False
+    mask = near | far
+    mask[5, 5] = True
+    observation = new_stream().push(room(), 0, mask=mask)
+    assert observation.status == "ok"
+    assert observation.people == ((1, bounds(near)), (2, bounds(far)))
