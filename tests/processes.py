@@ -46,6 +46,7 @@ def wait_for(condition):
 def _options(env, options):
     inherited = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
     environment = inherited | {name: str(value) for name, value in (env or {}).items()}
+    environment["PYTHONSAFEPATH"] = "1"  # Or the checkout would hide the installed package.
     pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     return pipes | {"env": environment, "text": True} | options
 

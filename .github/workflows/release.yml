@@ -18,7 +18,7 @@ jobs:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - run: pipx run "cibuildwheel>=3,<4" --config-file cibuildwheel.toml --output-dir dist
+      - run: pipx run "cibuildwheel>=4,<5" --config-file cibuildwheel.toml --output-dir dist
       - if: matrix.runner == 'ubuntu-24.04'
         run: pipx run build --sdist
       - uses: actions/upload-artifact@v5

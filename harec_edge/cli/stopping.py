@@ -8,12 +8,10 @@ _SIGNALS = [getattr(signal, name) for name in ("SIGINT", "SIGTERM", "SIGHUP") if
 
 
 def on_stop_signal(stop: Callable[[], None] = sys.exit) -> None:
-    """Calls `stop` at the first signal; a second one kills. One that nohup ignores stays ignored."""
+    """Calls `stop` at each signal, except one that is being ignored, as under nohup.
 
-    def handle(number: int, _frame: object) -> None:
-        signal.signal(number, signal.SIG_DFL)
-        stop()
-
+    A repeated signal does not kill: `timeout` and some launchers deliver each one twice.
+    """
     for number in _SIGNALS:
         if signal.getsignal(number) != signal.SIG_IGN:
-            signal.signal(number, handle)
+            signal.signal(number, lambda *_: stop())
