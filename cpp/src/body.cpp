@@ -1,6 +1,7 @@
 #include "harec/body.hpp"
 
 #include <array>
+#include <numeric>
 
 namespace harec {
 
@@ -13,9 +14,10 @@ bool one_body(const Blob& a, const Blob& b) {
   const Blob& small = a.area >= b.area ? b : a;
   const Rect both = a.rect.joined(b.rect);
   const int size = large.rect.longer_side();
-  if (ratio(small.area, large.area) < 0.2F) return ratio(a.rect.gap(b.rect), size) < 0.18F;
+  const bool fragment = ratio(small.area, large.area) < 0.2F;
+  if (fragment) return ratio(a.rect.gap(b.rect), size) < 0.18F;
   const int widest = std::max(a.rect.width(), b.rect.width());
-  if (upright(a.rect) && upright(b.rect)) {
+  if (upright(a.rect) && upright(b.rect)) {  // each could be a person
     return ratio(both.width(), widest) < 1.3F && ratio(both.height(), widest) < 4.0F &&
            ratio(a.rect.gap_y(b.rect), size) < 0.3F;
   }
@@ -31,6 +33,7 @@ bool within_reach(const Rect& a, const Rect& b, const Grid& grid, float slack) {
          static_cast<float>(a.gap_y(b)) < 1.6F * slack * reach;
 }
 
+// Two tall columns of cells with a waist between them, and a dip between their heads.
 bool two_abreast(const BlobFinder& finder, int blob, Rect& left, Rect& right) {
   constexpr int kMaxWidth = 128;
   const Rect rect = finder.blobs()[blob].rect;
@@ -46,10 +49,13 @@ bool two_abreast(const BlobFinder& finder, int blob, Rect& left, Rect& right) {
   }
   int waist = 0;
   float deepest = 0.75F;
-  const int* first = columns.data();
+  std::array<int, kMaxWidth> left_peaks{};
+  std::array<int, kMaxWidth> right_peaks{};
+  const auto taller = [](int a, int b) { return std::max(a, b); };
+  std::partial_sum(columns.begin(), columns.end(), left_peaks.begin(), taller);
+  std::partial_sum(columns.rbegin(), columns.rend(), right_peaks.rbegin(), taller);
   for (int x = rect.width() / 4; x < rect.width() - rect.width() / 4; ++x) {
-    const int peak =
-        std::min(*std::max_element(first, first + x + 1), *std::max_element(first + x, first + rect.width()));
+    const int peak = std::min(left_peaks[x], right_peaks[x]);
     if (ratio(peak, rect.height()) < 0.6F || ratio(columns[x], peak) >= deepest) continue;
     deepest = ratio(columns[x], peak);
     waist = rect.left + x;

@@ -1,5 +1,6 @@
 #include "harec/detector.hpp"
 
+#include <functional>
 #include <utility>
 
 #include "harec/bytes.hpp"
@@ -73,26 +74,36 @@ void Detector::sweep_ghosts(const Bytes& image) {
   unswept_s_ = 0;
 }
 
-void Detector::learn(const Bytes& image) {
+void Detector::hold_people() {
   held_.reset(grid_);
   for (const Person& person : tracker_.people()) {
     if (person.scenery()) continue;
     const Rect rect = person.rect().joined(person.seen.rect).grown(1).within(grid_.bounds());
-    for (int y = rect.top; y < rect.bottom; ++y) {
-      for (int i = grid_.index(rect.left, y); i < grid_.index(rect.right, y); ++i) {
-        held_[i] = foreground_.changed()[i] | foreground_.mask()[i];
-      }
+    for (int y = rect.top; y < rect.bottom && !rect.empty(); ++y) {
+      const int first = grid_.index(rect.left, y);
+      const Byte* changed = foreground_.changed().data() + first;
+      std::transform(changed, changed + rect.width(), foreground_.mask().data() + first, &held_[first],
+                     std::bit_or<Byte>());
     }
   }
+}
+
+void Detector::absorb_abandoned(const Bytes& image) {
   for (const Run& run : finder_.runs()) {
-    for (int x = run.left; x < run.right; ++x) {
-      const int index = grid_.index(x, run.y);
-      if (held_[index] != 0 || foreground_.stillness()[index] < kAbandoned) continue;
-      const Run cell{run.y, x, x + 1, run.blob};
+    const int first = grid_.index(run.left, run.y);
+    if (std::memchr(&held_[first], 0, run.length()) == nullptr) continue;
+    for (int x = 0; x < run.length(); ++x) {
+      if (held_[first + x] != 0 || foreground_.stillness()[first + x] < kAbandoned) continue;
+      const Run cell{run.y, run.left + x, run.left + x + 1, run.blob};
       background_.absorb(image, cell);
       foreground_.erase(cell);
     }
   }
+}
+
+void Detector::learn(const Bytes& image) {
+  hold_people();
+  absorb_abandoned(image);
   background_.learn(image, foreground_.changed(), foreground_.mask(), held_, unlearnt_s_);
   unlearnt_s_ = 0;
 }

@@ -7,6 +7,7 @@
 namespace harec {
 namespace {
 
+constexpr Byte kVideoBlack = 16;
 constexpr Byte kDeepestShade = 100;  // in 256ths of the background
 constexpr Byte kBrightestGlow = 64;
 constexpr float kDriftPerS = 20;  // grey levels; slower change is light, not movement
@@ -25,7 +26,8 @@ HAREC_KERNEL void classify(const Byte* __restrict residual, const Byte* __restri
                            int stride, Byte* __restrict changed, Byte* __restrict firm) {
   for (int i = 0; i < count; ++i) {
     const Byte differs = flag(distance(residual[i], 128) > tolerance[i]) & allowed[i];
-    const Byte too_dark = flag(excess(128, residual[i]) > share_of(expected[i], kDeepestShade));
+    const Byte too_dark =
+        flag(excess(128, residual[i]) > share_of(excess(expected[i], kVideoBlack), kDeepestShade));
     const Byte too_bright = flag(excess(residual[i], 128) > share_of(expected[i], kBrightestGlow));
     const Byte edge = most(distance(residual[i - 1], residual[i + 1]),
                            distance(residual[i - stride], residual[i + stride]));
@@ -79,7 +81,7 @@ void Foreground::update(const Bytes& image, const Background& background, const 
   residual_.extend_edges(grid_);  // or any change of light would end sharply there
   classify(residual_.data(), expected.data(), tolerance, allowed.data(), count, grid_.stride, changed_.data(),
            firm_.data());
-  keep_crowded(grid_, firm_, 4, scratch_);
+  if (!keep_crowded(grid_, firm_, 4, scratch_)) return mask_.reset(grid_);
   fill_between(grid_, changed_, scratch_, firm_);
   close_gaps(grid_, scratch_, allowed, firm_, mask_);
 }

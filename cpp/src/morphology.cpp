@@ -13,13 +13,16 @@ template <typename Combine>
   return combine(combine(row(cell - stride), row(cell)), row(cell + stride));
 }
 
-HAREC_KERNEL void crowded(const Byte* __restrict mask, int count, int stride, Byte needed,
+HAREC_KERNEL bool crowded(const Byte* __restrict mask, int count, int stride, Byte needed,
                           Byte* __restrict out) {
+  Byte any = 0;
   for (int i = 0; i < count; ++i) {
     // Each 255 is -1 as a byte.
     const Byte neighbours = -around(mask + i, stride, [](Byte a, Byte b) -> Byte { return a + b; });
     out[i] = mask[i] & flag(neighbours >= needed);
+    any |= out[i];
   }
+  return any != 0;
 }
 
 HAREC_KERNEL void dilate(const Byte* __restrict mask, int count, int stride, Byte* __restrict out) {
@@ -50,8 +53,8 @@ HAREC_KERNEL void enclose_in_columns(const Byte* __restrict mask, const Byte* __
 
 }  // namespace
 
-void keep_crowded(const Grid& grid, const Bytes& mask, int needed, Bytes& out) {
-  crowded(mask.data(), grid.span(), grid.stride, to_byte(needed), out.data());
+bool keep_crowded(const Grid& grid, const Bytes& mask, int needed, Bytes& out) {
+  return crowded(mask.data(), grid.span(), grid.stride, to_byte(needed), out.data());
 }
 
 void fill_between(const Grid& grid, const Bytes& bridge, Bytes& mask, Bytes& scratch) {

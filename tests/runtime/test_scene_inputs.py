@@ -43,6 +43,7 @@ def test_grey_gives_nearly_the_boxes_of_colour():
 
 
 @pytest.mark.parametrize(("width", "height"), [(48, 64), (333, 251), (720, 1280), (3840, 2160)])
+@pytest.mark.slow_under_emulation
 def test_boxes_are_in_frame_pixels_at_any_size(width, height):
     rows, columns = np.arange(height) * 240 // height, np.arange(width) * 320 // width
     frames = film(walker, seconds=1.5, fps=8, empty_s=0.25)

@@ -6,6 +6,8 @@ import pytest
 from scenes import film, room, walker
 from watching import ids_in, new_stream, person_at, silhouette, watch
 
+pytestmark = pytest.mark.slow_under_emulation
+
 LEFT_HALF = np.arange(320) < 160
 LAMP = np.exp(-(((np.arange(320) - 90) / 70) ** 2) - ((np.arange(240)[:, None] - 80) / 70) ** 2)
 NOISE = np.random.default_rng(0).normal(size=(11, 240, 320))

@@ -36,6 +36,7 @@ def test_the_ghost_of_someone_who_walks_off_is_cleared():
     assert not stream.foreground()[silhouette(walker(0))].any()
 
 
+@pytest.mark.slow_under_emulation
 def test_a_ghost_is_cleared_after_a_long_wait_too():
     stream = new_stream()
     observations = watch(film(lambda time: walker(max(time - 10, 0)), seconds=13, fps=10), stream)
@@ -59,6 +60,7 @@ def test_someone_who_leaves_is_forgotten():
     assert not ids_in(observations[-10:])
 
 
+@pytest.mark.slow_under_emulation
 def test_someone_lying_still_keeps_their_id_for_five_minutes():
     background, stream = room(), new_stream()
     watch(film(enters, seconds=2.4), stream)
@@ -124,6 +126,7 @@ def test_an_id_survives_a_pillar(width):
     assert person_at(observations[-1], enters(3.95)) == 1
 
 
+@pytest.mark.slow_under_emulation
 def test_a_crowd_is_capped_and_the_largest_come_first():
     def small(column, row):
         return lambda time: walker(time, 20 + 80 * column, 75 + 95 * row, 66)

@@ -32,6 +32,8 @@ class Detector {
   void look(const Grid& grid, const Bytes& image, const Bytes& allowed);
   void start_over(const Grid& grid, const Bytes& image, const Warp& warp);
   void sweep_ghosts(const Bytes& image);
+  void hold_people();
+  void absorb_abandoned(const Bytes& image);
   void learn(const Bytes& image);
 
   Grid grid_;  // of no size until there is a background

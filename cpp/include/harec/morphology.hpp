@@ -5,8 +5,8 @@
 
 namespace harec {
 
-// Keeps the cells whose 3x3 neighbourhood holds at least `needed`.
-void keep_crowded(const Grid& grid, const Bytes& mask, int needed, Bytes& out);
+// Keeps the cells whose 3x3 neighbourhood holds at least `needed`. False if none does.
+bool keep_crowded(const Grid& grid, const Bytes& mask, int needed, Bytes& out);
 
 // Adds each cell from which `bridge` leads to the mask in all four directions. The picture's top and bottom
 // count as mask, since they cut people off. `mask` lies within `bridge`.

@@ -7,6 +7,6 @@
 namespace harec {
 
 // `luma` has been reset for this grid. Red and blue weigh the same, so their order does not matter.
-void shrink_frame(const ImageView& frame, const Grid& grid, Bytes& luma);
+void shrink_frame(ImageView frame, const Grid& grid, Bytes& luma);
 
 }  // namespace harec
