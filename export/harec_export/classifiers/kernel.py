@@ -1,8 +1,7 @@
 """The default classifier: principal components, kernel ridge regression, and a gate for the unknown.
 
-A window's familiarity is its best class score, less a share of its squared distance from the nearest
-centre. Below a threshold it is "unknown". That threshold and the sharpness of the probabilities are set
-on held-out people, so one action with no counter-examples is enough to train on.
+The gate looks at a window's best class score and at its distance from the nearest centre. It and the
+sharpness of the probabilities are set on held-out people, so one action alone is enough to train on.
 """
 
 from typing import Self
@@ -16,6 +15,7 @@ from sklearn.utils.validation import validate_data
 
 from harec_edge.results import UNKNOWN
 from harec_export.classifiers.base import WindowClassifier, numbered
+from harec_export.classifiers.gate import HeldOut, gate_for_one, gate_for_several
 from harec_export.classifiers.onnx_graph import Graph
 from harec_export.classifiers.ridge import Codes, Rows, fit_ridge, negative_square_distances, place_centres
 from harec_export.classifiers.sampling import balanced_sample
@@ -26,12 +26,7 @@ _WINDOWS_A_CENTRE = 2
 _FOLDS = 5
 _WIDEST_FEATURE = 30  # in median deviations, so that no feature's unit lets it drown the others
 _LEAST_SPREAD = 0.25  # of the mean squared row: a few clips of one action vary less than people will
-_DISTANCE_WEIGHT = 0.7
-_GATE_SHARPNESS = 15.0
-_REJECTED_SHARE = 0.025  # of held-out clips
-_HIGHEST_THRESHOLD = 0.45  # as a score at the usual distance: easy actions need no tighter gate
 _USUAL_SHARPNESS = 10.0
-_USUAL_DISTANCE = 0.6
 
 
 class KernelClassifier(WindowClassifier):
@@ -72,7 +67,9 @@ class KernelClassifier(WindowClassifier):
                 nearest = negative_square_distances(points[rows], centres.points[others]).max(axis=1)
                 distances[rows] = remainders[rows] - nearest
         tested = np.isfinite(distances) & (taught[codes] != UNKNOWN)
-        self._calibrate(scores[tested], distances[tested], codes[tested], clips[tested])
+        held = HeldOut(scores[tested], distances[tested], codes[tested], clips[tested])
+        self.sharpness_ = _best_sharpness(held)
+        self.gate_ = (gate_for_several if len(self.classes_) > 2 else gate_for_one)(held)
         return self
 
     def _fit_axes(self, sample: Rows) -> None:
@@ -93,33 +90,13 @@ class KernelClassifier(WindowClassifier):
         points = centred @ self.axes_
         return points, np.einsum("ij,ij->i", centred, centred) - np.square(points).sum(axis=1)
 
-    def _calibrate(self, scores: Rows, distances: Rows, codes: Codes, clips: Codes) -> None:
-        """Takes held-out windows. There are none if each action has a single clip."""
-        usual_distance = float(np.median(distances)) if len(codes) else _USUAL_DISTANCE
-        loosest = _HIGHEST_THRESHOLD - _DISTANCE_WEIGHT * usual_distance
-        self.sharpness_, self.threshold_ = _USUAL_SHARPNESS, loosest - 0.1
-        if not len(codes):
-            return
-        truth = np.arange(len(codes)), codes
-        best = minimize_scalar(lambda k: -log_softmax(k * scores, axis=1)[truth].mean(), bounds=(2, 20))
-        self.sharpness_ = float(best.x)
-
-        familiarity = scores.max(axis=1) - _DISTANCE_WEIGHT * distances
-        order = np.argsort(clips, kind="stable")
-        by_clip = np.split(order, np.flatnonzero(np.diff(clips[order])) + 1)
-        right = [rows for rows in by_clip if scores[rows].sum(axis=0).argmax() == codes[rows[0]]]
-        typical = [np.median(familiarity[rows]) for rows in right or by_clip]
-        # The lowest of a few clips is not yet the lowest that people will give.
-        self.threshold_ = float(np.quantile(typical, _REJECTED_SHARE)) - 0.3 / len(typical)
-        if scores.shape[1] > 1:
-            self.threshold_ = min(self.threshold_, loosest)
-
     def _probabilities(self, X: Rows) -> NDArray[np.float64]:
         points, remainders = self._project(X)
         closeness = negative_square_distances(points, self.centres_)
         scores = (np.exp(closeness) @ self.weights_).astype(np.float64)
-        familiarity = scores.max(axis=1) + _DISTANCE_WEIGHT * (closeness.max(axis=1) - remainders)
-        known = expit(_GATE_SHARPNESS * (familiarity - self.threshold_))[:, None]
+        score_gain, distance_gain, offset = self.gate_
+        distances = remainders - closeness.max(axis=1)
+        known = expit(score_gain * scores.max(axis=1) + distance_gain * distances + offset)[:, None]
         named = softmax(self.sharpness_ * scores, axis=1) @ self.columns_
         return np.asarray(known * named + (1 - known) * (self.classes_ == UNKNOWN))
 
@@ -131,15 +108,23 @@ class KernelClassifier(WindowClassifier):
         kernel = graph.add("Exp", graph.add("Sub", partial, graph.add("ReduceSumSquare", points, axes=[1])))
         scores = graph.add("MatMul", kernel, self.weights_)
         length = graph.add("ReduceSumSquare", centred, axes=[1])
-        nearest = graph.add("Sub", graph.add("ReduceMax", partial, axes=[1]), length)
-        best = graph.add("ReduceMax", scores, axes=[1])
-        familiarity = graph.add("Add", best, graph.add("Mul", nearest, _DISTANCE_WEIGHT))
-        margin = graph.add("Sub", familiarity, self.threshold_)
-        known = graph.add("Sigmoid", graph.add("Mul", margin, _GATE_SHARPNESS))
+        distance = graph.add("Sub", length, graph.add("ReduceMax", partial, axes=[1]))
+        evidence = graph.add("Concat", graph.add("ReduceMax", scores, axes=[1]), distance, axis=1)
+        gate = np.array(self.gate_)
+        known = graph.add("Sigmoid", graph.add("Gemm", evidence, gate[:2, None], gate[2:]))
         taught = graph.add("Softmax", graph.add("Mul", scores, self.sharpness_), axis=1)
         named = graph.add("Mul", graph.add("MatMul", taught, self.columns_), known)
         unknown = (self.classes_ == UNKNOWN).astype(np.float32)
         return graph.add("Add", named, graph.add("Mul", graph.add("Sub", 1.0, known), unknown))
+
+
+def _best_sharpness(held: HeldOut) -> float:
+    if not len(held.codes):
+        return _USUAL_SHARPNESS
+    truth = np.arange(len(held.codes)), held.codes
+    return float(
+        minimize_scalar(lambda k: -log_softmax(k * held.scores, axis=1)[truth].mean(), bounds=(2, 20)).x
+    )
 
 
 def _deal_folds(people: Codes, clips: Codes, codes: Codes) -> Codes:
