@@ -50,9 +50,11 @@ def from_weizmann(
     empty = np.median(walk, axis=0).astype(np.uint8)
     frames = walk[(len(walk) - _FRAMES) // 2 :][:_FRAMES] if people else [empty] * _FRAMES
     if people > 1:
-        jacks = [_around_the_actor(_decode(clip.path)) for clip in clips if clip.label == "jack"][:people]
+        jacks = [
+            _around_the_actor(_decode(clip.path), 640 // people) for clip in clips if clip.label == "jack"
+        ][:people]
         frames = [
-            _side_by_side([jack[_bounce(index, len(jack))] for jack in jacks]) for index in range(_FRAMES)
+            _in_two_rows([jack[_bounce(index, len(jack))] for jack in jacks]) for index in range(_FRAMES)
         ]
         empty = frames[0]
     return _as_filmed(empty, frames, size, layout, noise)
@@ -90,11 +92,12 @@ def _bounce(index: int, length: int) -> int:
     return length - 1 - abs(index % (2 * length - 2) - (length - 1))
 
 
-def _around_the_actor(frames: Sequence[Frame]) -> list[Frame]:
+def _around_the_actor(frames: Sequence[Frame], width: int) -> list[Frame]:
     movement = np.ptp(frames, axis=0).max(axis=2) > 60
     y, x = np.argwhere(movement).mean(axis=0)
-    return [cv2.getRectSubPix(frame, (80, 120), (x, y)) for frame in frames]
+    return [cv2.getRectSubPix(frame, (width, 120), (x, y)) for frame in frames]
 
 
-def _side_by_side(tiles: Sequence[Frame]) -> Frame:
-    return np.vstack([np.hstack(tiles[first : first + 4]) for first in range(0, len(tiles), 4)])
+def _in_two_rows(tiles: Sequence[Frame]) -> Frame:
+    half = len(tiles) // 2
+    return np.vstack([np.hstack(tiles[:half]), np.hstack(tiles[half:])])
