@@ -9,15 +9,16 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.utils.validation import has_fit_parameter
 
 from harec_edge.model import ModelInfo
 from harec_edge.settings import Block, FeatureSettings
 from harec_export import Clip, Recipe, Scorecard, Split, Workers, evaluate_splits, make_splits, read_dataset
 from harec_export.classifiers import KernelClassifier, MultipleInstanceBoost, PairwiseSVM
 from harec_export.corpus import load_corpus
-from harec_export.extraction import AS_FILMED
 from harec_export.scorecard import tally
 from harec_export.scoring import score_clip
+from harec_export.variations import AS_FILMED
 from joined_clips import FPS, after_a_walk, one_video_an_actor, whole
 
 PAPER_METHODS = ("radial-svm", "hybrid-mil")
@@ -48,13 +49,15 @@ def by_actor(clips: Sequence[Clip], recipe: Recipe) -> Scorecard:
     return evaluate_splits(clips, make_splits(clips, ["subject"]), recipe, workers=WORKERS)
 
 
-def trained_on(training: Sequence[Clip], tests: Sequence[Clip]) -> tuple[list[Clip], list[Split]]:
-    """Leaves one actor out, with different clips to train on and to test on."""
+def trained_on(
+    training: Sequence[Clip], tests: Sequence[Clip], folds: int | None = None
+) -> tuple[list[Clip], list[Split]]:
+    """Holds actors out, with different clips to train on and to test on."""
     clips = [*training, *tests]
     count = len(training)
     return clips, [
         Split(split.name, [i for i in split.train if i < count], [i for i in split.test if i >= count])
-        for split in make_splits(clips, ["subject"])
+        for split in make_splits(clips, ["subject"], folds)
     ]
 
 
@@ -62,13 +65,15 @@ def with_bare_classifier(
     clips: Sequence[Clip], splits: Sequence[Split], recipe: Recipe, make: Callable[[], Any]
 ) -> tuple[Scorecard, float]:
     """Fits `make()` with no search for weak labels. Also returns the CPU seconds of a fit."""
-    variations = recipe.variations(len(clips))
+    variations = recipe.variations([clips[index] for index in splits[0].train])
     corpus = load_corpus(clips, recipe.settings, variations, WORKERS)
     results, seconds = [], []
     for split in splits:
-        features, labels, bags, _ = corpus.windows(split.train, variations)
+        features, labels, bags, groups = corpus.windows(split.train, variations)
+        estimator = make()
+        people = {"groups": groups} if has_fit_parameter(estimator, "groups") else {}
         began = time.process_time()
-        estimator = make().fit(features, labels, bags=bags)
+        estimator.fit(features, labels, bags=bags, **people)
         seconds.append(time.process_time() - began)
         info = ModelInfo(tuple(map(str, estimator.classes_)), recipe.settings, recipe.name, (), {}, {})
         for index in split.test:
@@ -159,7 +164,7 @@ def weak(data: Path) -> None:
     clips = read_dataset(data / "weizmann/clips.csv")
     nine = {clip.label for clip in clips} - {"walk"}
     columns = "Mostly walking", "Clean", "Method", "Action clips right", "Walking frames given another action"
-    heading("Training clips that are mostly walking: without weak labels / with", *columns)
+    heading("Training clips that are mostly walking, 3 folds of actors: without weak labels / with", *columns)
     with tempfile.TemporaryDirectory() as folder:
         padded = [after_a_walk(clip, clips, Path(folder)) for clip in clips if clip.label in nine]
         for weakly, cleanly in [
@@ -169,7 +174,7 @@ def weak(data: Path) -> None:
             (nine, set()),
         ]:
             training = [c for c in padded if c.label in weakly] + [c for c in clips if c.label in cleanly]
-            both, splits = trained_on(training, [c for c in clips if c.label in {*weakly, "walk"}])
+            both, splits = trained_on(training, [c for c in clips if c.label in {*weakly, "walk"}], folds=3)
             names = [
                 "all but walk" if labels == nine else ", ".join(sorted(labels)) or "none"
                 for labels in (weakly, cleanly)

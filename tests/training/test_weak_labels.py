@@ -39,9 +39,12 @@ def data_set(stories, people=6, noise=0.4):
 def test_a_fall_clip_that_is_mostly_walking_teaches_the_fall(classifier, stories, walking):
     X, y, ids, _ = data_set(stories)
     fitted = fit_classifier(classifier, X, y, **ids)
-    for action, expected in [("walk", walking), ("fall", "fall")]:
-        probabilities = fitted.predict_proba(windows_of(ONLY[action], np.random.default_rng(2)))
-        assert probabilities[:, fitted.classes_.tolist().index(expected)].mean() > 0.75
+    rng = np.random.default_rng(2)
+    walk, fall = (
+        fitted.predict_proba(windows_of(ONLY[action], rng)).mean(axis=0) for action in ("walk", "fall")
+    )
+    assert fitted.classes_[[walk.argmax(), fall.argmax()]].tolist() == [walking, "fall"]
+    assert walk[fitted.classes_ == "fall"] < 0.15
 
 
 @pytest.mark.parametrize("people", [1, 2, 3, 12])
