@@ -1,6 +1,7 @@
 """Human action recognition for a fixed camera."""
 
 import importlib
+import pkgutil
 from typing import TYPE_CHECKING, Any
 
 from harec_edge.errors import DataError, HarecError, HarecTypeError, HarecValueError, ModelError, SourceError
@@ -13,6 +14,9 @@ if TYPE_CHECKING:
     from harec_edge.recognizer import Recognizer
     from harec_edge.settings import Block, FeatureSettings
     from harec_edge.sources import open_source
+
+# Python started in a checkout imports this folder, while the compiled core is where pip installed it.
+__path__ = pkgutil.extend_path(__path__, __name__)
 
 __all__ = [
     "UNKNOWN",
