@@ -1,0 +1,31 @@
+# The core's own tests. They link it as any C++ host would. `.ci/sanitize` builds and runs them.
+cmake_minimum_required(VERSION 3.18...4.0)
+project(harec_native_tests LANGUAGES CXX)
+
+option(HAREC_FUZZ "Build the libFuzzer target instead of the tests; needs Clang" OFF)
+
+add_subdirectory(../.. core)
+
+if(HAREC_FUZZ)
+  add_executable(fuzz fuzz_pipeline.cpp)
+  target_link_libraries(fuzz PRIVATE harec::core -fsanitize=fuzzer)
+  return()
+endif()
+
+enable_testing()
+add_executable(kernels kernels.cpp)
+add_executable(allocation allocation.cpp)
+add_executable(random_streams random_streams.cpp fuzz_pipeline.cpp)
+foreach(test kernels allocation random_streams)
+  target_link_libraries(${test} PRIVATE harec::core)
+  add_test(NAME ${test} COMMAND ${test})
+endforeach()
+
+# Sanitizers stop loops from being vectorised, so the kernels are also tested as they ship.
+set(kernel_sources background blobs body foreground lighting morphology parts silhouettes working_image)
+list(TRANSFORM kernel_sources REPLACE ".+" "../../cpp/src/\\0.cpp")
+add_executable(vectorised_kernels kernels.cpp ${kernel_sources})
+target_include_directories(vectorised_kernels PRIVATE ../../cpp/include)
+target_compile_features(vectorised_kernels PRIVATE cxx_std_17)
+target_compile_options(vectorised_kernels PRIVATE -O3 -fno-sanitize=all)
+add_test(NAME vectorised_kernels COMMAND vectorised_kernels)
