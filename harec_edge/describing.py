@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -40,10 +41,11 @@ def describe(
         classifier's input; each block of it under its name; and each descriptor's latest value under its own.
     """
     latest = tuple(Block(name, "latest") for name in _core.DESCRIPTOR_SIZES)
-    everything = FeatureSettings(**vars(settings) | {"blocks": settings.blocks + latest})
+    everything = replace(settings, blocks=settings.blocks + latest)
     stream = FeatureStream(everything, fps=_ASSUMED_FPS if fps is None else fps)
     silhouettes = None if masks is None else _silhouettes(masks)
-    times, ids, boxes = [], [], []
+    ids: list[int] = []
+    times, boxes = [], []
     rows = [np.empty((0, everything.size), np.float32)]
     for frame, timestamp in _frames(clip, fps):
         seen = stream.push(frame, timestamp, mask=next(silhouettes) if silhouettes else None)

@@ -42,9 +42,10 @@ def frame_reader(pixel_format: str | None, size: tuple[int, int] | None) -> Call
 def checked_frame(frame: Any) -> Frame:
     if not isinstance(frame, np.ndarray) or frame.dtype != _UINT8:
         raise _not_bytes(frame)
+    picture: Frame = frame
     shape = frame.shape
     if len(shape) == 3 and shape[2] == 1:
-        frame = frame[:, :, 0]
+        picture = frame[:, :, 0]
     elif not (len(shape) == 2 or (len(shape) == 3 and 3 <= shape[2] <= 4)):
         advice = ""
         if len(shape) == 4:
@@ -53,7 +54,7 @@ def checked_frame(frame: Any) -> Frame:
             advice = ": for planar channels pass frame.transpose(1, 2, 0)"
         raise HarecValueError(f"expected a frame of shape {_SHAPES}, got {shape}{advice}")
     _check_sides(shape[1], shape[0])
-    return frame
+    return picture
 
 
 def _not_bytes(frame: Any) -> HarecTypeError:

@@ -47,6 +47,7 @@ class Recognizer:
         )
         self._interpreter = Interpreter(info, thresholds)
         self._lock = threading.Lock()
+        self._turns = 0
 
     @property
     def labels(self) -> list[str]:
@@ -106,8 +107,13 @@ class Recognizer:
 
     def _take_turn(self) -> None:
         # The call that holds the lock may never return here: after a fork, or under a signal handler.
-        if not self._lock.acquire(True, _PATIENCE_S):
+        turns = self._turns
+        while not self._lock.acquire(True, _PATIENCE_S):
+            if turns != self._turns:  # not stuck: a busier thread keeps getting there first
+                turns = self._turns
+                continue
             raise HarecError(
                 "this Recognizer is still inside another call, which a fork or a signal handler has "
                 "interrupted: make a new one in each process, and do not use it in a signal handler"
             )
+        self._turns += 1

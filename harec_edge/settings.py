@@ -13,9 +13,9 @@ _STATISTICS = ("mean", "deviation", "latest")  # in the order of harec::Statisti
 _BACKGROUNDS = ("adaptive", "gaussian")
 
 
-def _check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
+def _check_choice(name: str, value: object, choices: tuple[object, ...]) -> None:
     if value not in choices:
-        raise HarecValueError(f"expected one of {', '.join(choices)} as {name}, got {value!r:.60}")
+        raise HarecValueError(f"expected one of {', '.join(map(str, choices))} as {name}, got {value!r:.60}")
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,8 @@ class FeatureSettings:
     def __post_init__(self) -> None:
         object.__setattr__(self, "blocks", tuple(self.blocks))
         _check_choice("background", self.background, _BACKGROUNDS)
+        for name in ("cropped", "masks"):
+            _check_choice(name, getattr(self, name), (False, True))
         self.native()
 
     @property
