@@ -92,14 +92,16 @@ def extraction(data: Path, scratch: Path) -> None:
             for _ in read_video(clip.path):
                 pass
 
-    def extract(recipe: Recipe) -> Callable[[], object]:
-        return lambda: load_corpus(clips, recipe.settings, recipe.variations(clips), Workers(1, cache=None))
+    def extract(recipe: Recipe, clips_a_label: int = 100) -> Callable[[], object]:
+        variations = recipe.variations(clips[:1] * clips_a_label)
+        return lambda: load_corpus(clips, recipe.settings, variations, Workers(1, cache=None))
 
     tasks = {
         "decoding alone": decode,
-        "extraction, --no-mirror": extract(Recipe(mirror=False, augment=False)),
-        "extraction": extract(Recipe(augment=False)),
-        "extraction, few clips": extract(Recipe()),
+        "--no-mirror --no-augment": extract(Recipe(mirror=False, augment=False)),
+        "--no-augment": extract(Recipe(augment=False)),
+        "extraction": extract(Recipe()),
+        "extraction, few clips": extract(Recipe(), clips_a_label=2),
     }
     best = dict.fromkeys(tasks, float("inf"))
     for _, (title, task) in itertools.product(range(REPEATS), tasks.items()):

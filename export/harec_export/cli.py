@@ -31,7 +31,7 @@ _SHARED_OPTIONS = (
     click.option(
         "--augment/--no-augment",
         default=True,
-        help="With few clips, also learn from distorted ones.  [default: on]",
+        help="Also learn from altered copies.  [default: on]",
     ),
     click.option("--masks", is_flag=True, help="Use the silhouettes in the mask column."),
     click.option("--cropped", is_flag=True, help="Take the whole frame as one person's box."),

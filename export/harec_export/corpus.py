@@ -23,7 +23,7 @@ from harec_export.workers import Workers
 
 _log = logging.getLogger(__name__)
 
-MAX_WINDOWS = 100_000  # past about this many, a fit sees every second window, or third, and so on
+MAX_WINDOWS = 45_000  # for one fit, and at most one more for each trace
 
 
 class Windows(NamedTuple):
@@ -55,12 +55,9 @@ class Corpus:
             for bag, (index, clip) in enumerate(zip(chosen, clips, strict=True))
             for trace in (self.traces[variation][index] for variation in variations)
         ]
-        step = max(math.ceil(sum(len(rows) for *_, rows in parts) / MAX_WINDOWS), 1)
-        # Each part starts at another offset, so that thinning favours no moment of an action.
-        parts = [
-            (bag, trace, rows[number % max(min(step, len(rows)), 1) :: step])
-            for number, (bag, trace, rows) in enumerate(parts)
-        ]
+        if (total := sum(len(rows) for *_, rows in parts)) > MAX_WINDOWS:
+            rng = np.random.default_rng(0)
+            parts = [(bag, trace, _thinned(rows, MAX_WINDOWS / total, rng)) for bag, trace, rows in parts]
         bags = np.repeat([bag for bag, *_ in parts], [len(rows) for *_, rows in parts])
         features = np.empty((len(bags), parts[0][1].features.shape[1]), np.float32)
         filled = 0
@@ -70,6 +67,12 @@ class Corpus:
         groups = np.unique(column_values(clips, independent_column(clips)), return_inverse=True)[1]
         labels = np.array([clip.label for clip in clips])
         return Windows(features, labels[bags], bags, groups[bags])
+
+
+def _thinned(rows: NDArray[np.intp], share: float, rng: np.random.Generator) -> NDArray[np.intp]:
+    """Evenly spaced, from a random start so that no moment of an action is favoured."""
+    count = math.ceil(len(rows) * share)
+    return rows[(np.arange(count) * len(rows) + rng.integers(max(len(rows), 1))) // max(count, 1)]
 
 
 def load_corpus(

@@ -6,6 +6,7 @@ import math
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from harec_export.dataset import Clip
 from harec_export.trace import Trace
 from harec_export.variations import Variation
 
+_LONGEST_INTERVAL_S = 1.0  # that the core accepts
 _ROUNDING_S = 0.001  # Matroska keeps times to the millisecond
 
 
@@ -26,15 +28,15 @@ class _Tracer:
 
     def __init__(self, settings: FeatureSettings, variation: Variation, start_s: float) -> None:
         self.observations: list[Observation] = []
-        self._stream = FeatureStream(settings)
-        self._look_interval_s = settings.look_interval_s
+        interval_s = min(settings.answer_interval_s * variation.sparseness, _LONGEST_INTERVAL_S)
+        self._stream = FeatureStream(replace(settings, answer_interval_s=interval_s))
         self._variation = variation
         self._start_s = start_s - _ROUNDING_S
         self._shown_at = -math.inf
 
     def offer(self, frame: Pixels, timestamp: float, mask: Pixels | None) -> None:
         variation = self._variation
-        if variation.wants(timestamp - self._start_s, timestamp - self._shown_at, self._look_interval_s):
+        if variation.wants(timestamp - self._start_s, timestamp - self._shown_at):
             self._shown_at = timestamp
             mask = None if mask is None else variation.show(mask, is_mask=True)
             seen = self._stream.push(variation.show(frame), timestamp / variation.speed, mask=mask)

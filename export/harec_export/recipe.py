@@ -62,13 +62,12 @@ class Recipe:
         return self.classifier or METHODS[self.method].classifier
 
     def variations(self, clips: Sequence[Clip]) -> list[Variation]:
-        """The ways in which these training clips are shown. The papers' classifiers get no distortions."""
+        """The ways in which these training clips are shown. The papers' classifiers get only mirroring."""
         shown = [AS_FILMED, MIRRORED] if self.mirror else [AS_FILMED]
         if self.augment and self._classifier == "kernel":
             shown += [each for each in SLOW if self.mirror or not each.mirrored]
-        few = len(clips) <= _FEW_CLIPS_A_LABEL * len({clip.label for clip in clips})
-        if self.augment and few and self._classifier == "kernel":
-            shown += [each._replace(mirrored=each.mirrored and self.mirror) for each in DISTORTED]
+            if len(clips) <= _FEW_CLIPS_A_LABEL * len({clip.label for clip in clips}):
+                shown += [each._replace(mirrored=each.mirrored and self.mirror) for each in DISTORTED]
         return shown
 
     def prepared(self, clips: Sequence[Clip]) -> list[Clip]:

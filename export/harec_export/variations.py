@@ -1,5 +1,6 @@
 """Other ways in which a clip might have been filmed, to learn more from the same footage."""
 
+import math
 from typing import NamedTuple
 
 import cv2
@@ -15,7 +16,7 @@ _LONGEST_S = 10.0
 class Variation(NamedTuple):
     """`stretch` scales the picture's width. A late start shifts the phase of every window.
 
-    `least_step_s` drops frames, as a slower camera would.
+    `least_step_s` drops frames, as a slower camera would. Windows come `sparseness` times less often.
     """
 
     mirrored: bool = False
@@ -24,16 +25,16 @@ class Variation(NamedTuple):
     tilt_degrees: float = 0.0
     late_s: float = 0.0
     least_step_s: float = 0.0
+    sparseness: int = 1
 
     @property
     def distorted(self) -> bool:
-        return self != Variation(self.mirrored, least_step_s=self.least_step_s)
+        return self.stretch != 1 or self.tilt_degrees != 0
 
-    def wants(self, into_clip_s: float, since_shown_s: float, look_interval_s: float) -> bool:
-        """Whether to show a frame. A distorted copy does without those that no descriptor would look at."""
-        if not self.distorted:
-            return since_shown_s >= self.least_step_s
-        return self.late_s <= into_clip_s < _LONGEST_S and since_shown_s / self.speed >= look_interval_s
+    def wants(self, into_clip_s: float, since_shown_s: float) -> bool:
+        """Whether to show a frame."""
+        end_s = _LONGEST_S if self.distorted else math.inf
+        return self.late_s <= into_clip_s < end_s and since_shown_s >= self.least_step_s
 
     def show(self, pixels: Pixels, *, is_mask: bool = False) -> Pixels:
         if self.distorted:
@@ -56,10 +57,16 @@ class Variation(NamedTuple):
 AS_FILMED = Variation()
 MIRRORED = Variation(mirrored=True)
 # About 12 and 5 fps. Flow saturates on long steps, so a slow camera sees a different walk.
-SLOW = tuple(Variation(mirrored, least_step_s=step) for step in (0.06, 0.17) for mirrored in (False, True))
+# They are sparse, so as not to crowd out the clips as filmed.
+SLOW = tuple(
+    Variation(mirrored, least_step_s=step, sparseness=3)
+    for step in (0.06, 0.17)
+    for mirrored in (False, True)
+)
+# Half the frames teach as much as all of them.
 DISTORTED = (
-    Variation(False, speed=0.85, stretch=0.88, tilt_degrees=5, late_s=0.1),
-    Variation(True, speed=1.18, stretch=1.14, tilt_degrees=5),
-    Variation(False, speed=1.1, stretch=0.9, tilt_degrees=-5, late_s=0.03),
-    Variation(True, speed=0.9, stretch=1.12, tilt_degrees=-5, late_s=0.3),
+    Variation(False, speed=0.85, stretch=0.88, tilt_degrees=5, late_s=0.1, least_step_s=0.06),
+    Variation(True, speed=1.18, stretch=1.14, tilt_degrees=5, least_step_s=0.06),
+    Variation(False, speed=1.1, stretch=0.9, tilt_degrees=-5, late_s=0.03, least_step_s=0.06),
+    Variation(True, speed=0.9, stretch=1.12, tilt_degrees=-5, late_s=0.3, least_step_s=0.06),
 )
