@@ -11,7 +11,7 @@ _USUAL_DISTANCE = 0.8  # stands in when each action has a single clip, so that n
 _SCORE_GAIN = 15.0
 _DISTANCE_GAIN = 10.5
 _REJECTED_SHARE = 0.025  # of held-out clips
-_HIGHEST_SCORE_NEEDED = 0.45  # at the usual distance: easy actions need no tighter gate
+_HIGHEST_SCORE_NEEDED = 0.4  # at the usual distance: easy actions need no tighter gate
 
 _LONE_DISTANCE_GAIN = 30.0
 _LONE_BEST_PART = 0.3  # of a clip: enough for an event
