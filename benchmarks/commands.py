@@ -1,6 +1,8 @@
 """Times the commands as a user meets them, each in a new process: start-up, footprint, and 1080p video.
 
 Usage: python benchmarks/commands.py [--video H264_FILE] [--repeats N]
+
+training_speed.py times training, evaluation and feature extraction.
 """
 
 import argparse
@@ -37,14 +39,6 @@ PEAK_MEMORY = "\nprint(open('/proc/self/status').read().split('VmHWM:')[1].split
 DECODE = """
 import av, sys
 for frame in av.open(sys.argv[1]).decode(video=0): pass
-"""
-EXTRACT = """
-import sys
-from harec_edge.settings import DEFAULT_SETTINGS
-from harec_export import read_dataset
-from harec_export.extraction import Variation, trace_clip
-variations = [Variation(mirrored) for mirrored in (False, True)[: int(sys.argv[2])]]
-trace_clip(read_dataset(sys.argv[1])[0], DEFAULT_SETTINGS, variations)
 """
 
 Command = tuple[object, ...]
@@ -127,13 +121,9 @@ def film(path: Path) -> None:
 
 
 def print_video(video: Path, folder: Path, repeats: int) -> None:
-    (folder / "data" / "action").mkdir(parents=True)
-    (folder / "data" / "action" / video.name).symlink_to(video.resolve())
     commands: dict[str, Command] = {
         "Decoding alone (PyAV)": python(DECODE, video),
         "`harec run`": (HAREC, "run", video),
-        "Feature extraction": python(EXTRACT, folder / "data", 1),
-        "Feature extraction with mirroring": python(EXTRACT, folder / "data", 2),
         "`harec run --out`": (HAREC, "run", video, "--out", folder / "out.mp4"),
     }
     with av.open(video) as container:

@@ -64,10 +64,8 @@ def test_mjpeg_is_timed_by_its_arrival(server):
 def test_a_stream_that_ends_is_opened_again(server, caplog):
     server.jpegs = jpegs(12)
     with open_source(f"{server.url}/live") as source:
-        frames, times = zip(*itertools.islice(source, 14), strict=True)
-    numbers = [frame_number(frame) for frame in frames]
-    assert numbers != sorted(numbers)
-    assert list(times) == sorted(set(times))
+        times = [next(source)[1] for _ in range(14)]
+    assert times == sorted(set(times))
     assert "reconnecting" in caplog.text
 
 

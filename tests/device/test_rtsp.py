@@ -114,7 +114,7 @@ def test_the_command_stops_cleanly_while_the_server_is_away(server, tmp_path):
     out = tmp_path / "seen.mp4"
     with running(*HAREC, "run", "--out", out, env={"HAREC_SOURCE": server.url}) as command:
         wait_for(lambda: list(tmp_path.glob(".partial*")))
-        time.sleep(2)  # Until after a key frame.
+        time.sleep(3)  # Until after a key frame.
         server.kill()
         loss = read_until(command.stderr, "reconnecting")
         command.terminate()

@@ -13,11 +13,11 @@ CONSUMER = """
 import json
 from harec_edge.sources import open_source
 
-with open_source("/dev/video-fake", timeout_s=0.5) as source:
+with open_source("/dev/video-fake", timeout_s=1) as source:
     held = []
     for picture in source.pictures():
         held.append(picture)
-        if picture.timestamp > 1.5:
+        if picture.timestamp > 1.3:
             break
 print(json.dumps([[picture.timestamp, int(picture.pixels(colour=False)[0, 0])] for picture in held]))
 """

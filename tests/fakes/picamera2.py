@@ -45,7 +45,7 @@ class Request:
 class Picamera2:
     connected = True
     opened = 0
-    delay_s = 0.01
+    captured = 0
 
     @classmethod
     def global_camera_info(cls):
@@ -90,11 +90,12 @@ class Picamera2:
 
     def wait(self, job, timeout=None):
         assert self.held == 0, "a request was not released"
-        time.sleep(self.delay_s if self.connected else timeout)
+        time.sleep(0.01 if self.connected else timeout)
         if not self.connected:
             raise TimeoutError
         self._pending = False
         self.held += 1
+        Picamera2.captured += 1
         return next(self._frames)
 
     def cancel_all_and_flush(self):

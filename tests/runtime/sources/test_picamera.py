@@ -55,12 +55,12 @@ def test_predict_finds_the_person_in_each_of_the_cameras_layouts(layout):
 def test_a_slow_consumer_skips_frames_and_gets_the_sensors_times():
     with open_source("picamera", fps=0.5, size=(64, 48)) as source:
         assert source.live
-        times = [next(source)[1]]
-        while len(times) < 3 or np.diff(times).max() < 3:
-            assert len(times) < 200
-            time.sleep(0.05)
-            times.append(next(source)[1])
-    assert all(timestamp % 2 == pytest.approx(0) for timestamp in times)
+        _, before = next(source)
+        captured = Picamera2.captured
+        wait_for(lambda: Picamera2.captured >= captured + 4)
+        _, after = next(source)
+    assert after - before >= 6
+    assert before % 2 == after % 2 == 0
 
 
 def test_a_camera_that_stalls_is_reopened_and_time_runs_on(monkeypatch, caplog):
