@@ -46,6 +46,13 @@ def test_frames_come_in_order_at_their_rate(tmp_path, caplog, name, codec, pixel
     assert not caplog.records
 
 
+def test_tags_that_are_not_utf8_are_no_obstacle(tmp_path):
+    path = write_video(tmp_path / "old.avi", numbered_frames(2))
+    assert b"Lavf" in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(b"Lavf", "café".encode("latin-1")))
+    assert len(timestamps(path)) == 2
+
+
 def test_fps_replaces_a_files_times(tmp_path):
     path = write_video(tmp_path / "clip.mp4", numbered_frames(4))
     assert timestamps(path, fps=2) == pytest.approx([0, 0.5, 1, 1.5])
