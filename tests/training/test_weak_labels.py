@@ -31,6 +31,7 @@ def data_set(stories, people=6, noise=0.4):
     ("stories", "walking"),
     [
         ({"fall": WALK_THEN["fall"], "walk": ONLY["walk"]}, "walk"),
+        ({"fall": ["walk"] * 6 + ["fall"] * 14, "walk": ONLY["walk"]}, "walk"),
         ({"fall": WALK_THEN["fall"], "sit": WALK_THEN["sit"], "walk": ONLY["walk"]}, "walk"),
         ({"fall": WALK_THEN["fall"], "sit": WALK_THEN["sit"], "wave": ONLY["wave"]}, "unknown"),
         ({"fall": WALK_THEN["fall"], "unknown": ONLY["walk"]}, "unknown"),
