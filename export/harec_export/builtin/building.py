@@ -4,6 +4,7 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from harec_edge.files import atomic_path
 from harec_export.builtin import recipe
@@ -23,15 +24,20 @@ def build(mocap: Path, model: Path, examples: Path, *, clips: int, seed: int, wo
     spare = max(clips // _CLIPS_FOR_EACH_HELD_OUT, 10)
     held_out = render_windows(mocap, recipe.SETTINGS, range(spare), seed, workers)
     training = render_windows(mocap, recipe.SETTINGS, range(spare, spare + clips), seed, workers)
-    _, codes, counts = np.unique(training.labels, return_inverse=True, return_counts=True)
-    weights = counts[codes] ** -0.5
-    network = Network(random_state=seed).fit(training.features, training.labels, weights / weights.mean())
+    network = Network(random_state=seed).fit(training.features, training.labels, _weights(training.labels))
     network.calibrate(held_out.features, held_out.labels)
     accuracy = float(network.score(held_out.features, held_out.labels))
     facts = {"data": "rendered figures only", "clips": clips, "windows": len(training.labels), "seed": seed}
     _write_model(network, held_out, facts, model)
     _write_examples(network, training, np.random.default_rng(seed), examples)
     return accuracy
+
+
+def _weights(labels: NDArray[np.str_]) -> NDArray[np.float64]:
+    """Goes half way to balancing the labels."""
+    names, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    weights = (np.array([recipe.EMPHASIS.get(name, 1) for name in names]) / np.sqrt(counts))[codes]
+    return np.asarray(weights / weights.mean())
 
 
 def _write_model(network: Network, checks: Windows, facts: dict[str, object], path: Path) -> None:

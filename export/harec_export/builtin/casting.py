@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from harec_export.render import Clip, MocapLibrary, Motion, render_motions, scripted_motion
+from harec_export.render import Clip, MocapLibrary, Motion, render_motions, render_shadow, scripted_motion
 
 # Action: its share of the clips, and how much of that is motion capture.
 _MIX = {
@@ -18,7 +18,7 @@ _MIX = {
     "fall": (18, 0.02),
     "unknown": (8, 0.55),
 }
-_NOBODY_SHARE = 0.025
+_PROP_SHARE, _SHADOW_SHARE = 0.025, 0.035
 # The pipeline looks at a person at most 15 times a second, so faster video mostly repeats these.
 _FRAME_RATES = {7.0: 0.06, 10.0: 0.14, 11.5: 0.2, 12.5: 0.2, 15.0: 0.28, 24.0: 0.06, 30.0: 0.06}
 
@@ -31,8 +31,12 @@ def _perform(action: str, library: MocapLibrary, rng: np.random.Generator) -> Mo
 
 def training_clip(library: MocapLibrary, rng: np.random.Generator) -> Clip:
     interval = 1 / rng.choice(list(_FRAME_RATES), p=list(_FRAME_RATES.values()))
-    if rng.random() < _NOBODY_SHARE:
+    kind = rng.random()
+    if kind < _PROP_SHARE:
         return render_motions([], np.arange(0, 4, interval), rng)
+    if kind < _PROP_SHARE + _SHADOW_SHARE:
+        passer_by = _perform("walk", library, rng)
+        return render_shadow(passer_by, np.arange(0, passer_by.seconds + 1, interval), rng)
     shares = np.array([share for share, _ in _MIX.values()])
     action = str(rng.choice(list(_MIX), p=shares / shares.sum()))
     motions = [_perform(action, library, rng)]

@@ -15,14 +15,16 @@ from harec_export.classifiers.onnx_graph import Graph, register_converter
 Rows = NDArray[np.float32]
 
 _CHUNK = 8192
-_NOISE = 0.5  # in deviations of each feature
+_NOISE = 0.7  # in deviations of each feature
 _LIMIT = 6.0  # real footage can be far outside the rendered range, and one feature must not decide
 
 
 class Network(ClassifierMixin, BaseEstimator):
     """Dense layers whose weights are exact in float16, so that the file can store them so."""
 
-    def __init__(self, hidden: tuple[int, ...] = (256, 192), epochs: int = 12, random_state: int = 0) -> None:
+    def __init__(
+        self, hidden: tuple[int, ...] = (224, 192, 128), epochs: int = 5, random_state: int = 0
+    ) -> None:
         self.hidden = hidden
         self.epochs = epochs
         self.random_state = random_state

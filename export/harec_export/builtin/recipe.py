@@ -16,14 +16,22 @@ SETTINGS = FeatureSettings(
         *_stretches("coarse-flow", 4, 4, normalise=True),
         *_stretches("coarse-flow", 1.2, 1, normalise=True, statistic="deviation"),
         *_stretches("coarse-change", 1.2, 3, normalise=True),
-        *_stretches("coarse-change", 4, 4, normalise=True),
+        *_stretches("coarse-change", 4, 3, normalise=True),
         *_stretches("coarse-edges", 0.4, 1, normalise=True),
-        *_stretches("coarse-edges", 4, 2, normalise=True),
+        *_stretches("coarse-edges", 4, 1, normalise=True),
+        *_stretches("occupancy", 1.2, 3),
+        *_stretches("occupancy", 4, 3),
         *_stretches("activity", 1.6, 8),
-        *_stretches("activity", 4, 5),
+        *_stretches("activity", 4, 4),
+        *_stretches("activity", 1.2, 1, statistic="deviation"),
         *_stretches("trajectory", 1.6, 8),
-        *_stretches("trajectory", 4, 5),
+        *_stretches("trajectory", 4, 4),
+        *_stretches("trajectory", 1.2, 1, statistic="deviation"),
+        *_stretches("posture", 1.6, 8),
+        *_stretches("posture", 4, 4),
     )
 )
-CLIPS = 16_000
-THRESHOLDS = {"fall": 0.6}
+CLIPS = 15_000
+# A missed fall costs more than any other mistake, so its windows count double.
+EMPHASIS = {"fall": 2.0}
+THRESHOLDS = {"fall": 0.65}

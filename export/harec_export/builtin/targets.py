@@ -8,7 +8,7 @@ RESTING = ("still", "lying")
 # How long an action must have lasted before it can be told from what came before.
 _ONSET_S = 0.3
 # A change of posture is clearest just after it, so its label outlasts it.
-_LINGER_S = {"fall": 1.1, "sit-down": 0.6, "stand-up": 0.5, "bend": 0.4, "wave": 0.2}
+_LINGER_S = {"fall": 1.3, "sit-down": 0.6, "stand-up": 0.5, "bend": 0.4, "wave": 0.2}
 # Every fall starts like a stoop or a step, so the first part teaches nothing.
 _FALL_ONSET_SHARE = 0.65
 

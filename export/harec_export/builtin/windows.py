@@ -9,11 +9,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from harec_edge.results import UNKNOWN
 from harec_edge.settings import FeatureSettings
 from harec_edge.stream import FeatureStream
 from harec_export.builtin.casting import training_clip
 from harec_export.builtin.targets import target
-from harec_export.render import Clip, MocapLibrary
+from harec_export.render import Actor, Clip, MocapLibrary
 from harec_export.workers import Workers
 
 _DETECTOR_SHARE = 0.1  # of clips whose boxes are supplied, as by a caller's person detector
@@ -33,20 +34,32 @@ class Windows:
         return Windows(np.concatenate([p.features for p in parts]), np.concatenate([p.labels for p in parts]))
 
 
-def _label(clip: Clip, frame: int, box: tuple[float, ...], first_seen: float) -> str | None:
-    """What the figure under a tracked box is doing. A box on nobody is "unknown"."""
-    if not clip.actors:
-        return "unknown"
-    truth = np.array([actor.boxes[frame] for actor in clip.actors])
-    corner, size = np.array(box[:2]), np.array(box[2:])
-    sides = np.minimum(truth[:, :2] + truth[:, 2:], corner + size) - np.maximum(truth[:, :2], corner)
-    overlaps = np.maximum(sides, 0).prod(axis=1)
-    actor = clip.actors[overlaps.argmax()]
-    label = target(actor.spans, clip.times[frame], first_seen)
-    if overlaps.max() < 0.15 * min(size.prod(), actor.boxes[frame, 2:].prod()) + 1:
-        # Someone who falls out of the picture has still fallen.
-        return label if label == "fall" and actor.in_view[frame] < 0.3 else "unknown"
-    return label
+def _actor_under(clip: Clip, frame: int, box: tuple[float, ...]) -> Actor | None:
+    x, y, width, height = box
+    found, most = None, 1.0
+    for actor in clip.actors:
+        left, top, across, down = actor.boxes[frame].tolist()
+        shared_width = max(min(x + width, left + across) - max(x, left), 0)
+        overlap = shared_width * (min(y + height, top + down) - max(y, top))
+        if overlap > max(most, 0.15 * min(width * height, across * down)):
+            found, most = actor, overlap
+    return found
+
+
+@dataclass
+class _Track:
+    first_seen: float
+    actor: Actor | None = None  # the last that its box was on
+
+    def label(self, clip: Clip, frame: int, box: tuple[float, ...]) -> str | None:
+        """What the figure under the box is doing. A box on nobody is "unknown"."""
+        under = _actor_under(clip, frame, box)
+        self.actor = under or self.actor
+        if self.actor is None:
+            return UNKNOWN
+        label = target(self.actor.spans, clip.times[frame], self.first_seen)
+        fell_out_of_view = label == "fall" and self.actor.in_view[frame] < 0.3
+        return label if under or fell_out_of_view else UNKNOWN
 
 
 def _detections(clip: Clip, frame: int, jitter: float, rng: np.random.Generator) -> NDArray[np.float64]:
@@ -68,16 +81,15 @@ def _take(
             stream.push(frame, (index - len(clip.vacant)) * _VACANT_INTERVAL_S)
     elif opening < _VACANT_SHARE + _LATE_SHARE:
         first = int(np.searchsorted(clip.times, rng.uniform(0, min(2, clip.times[-1] / 2))))
-    first_seen: dict[int, float] = {}
+    tracks: dict[int, _Track] = {}
     for index, (frame, time) in islice(enumerate(clip), first, None):
         seen = stream.push(frame, time, boxes=_detections(clip, index, jitter, rng) if jitter else None)
         boxes = dict(seen.people)
-        for person in boxes:
-            first_seen.setdefault(person, time)
+        tracks = {person: tracks.get(person) or _Track(time) for person in boxes}
         if seen.features is None:
             continue
         for person, row in zip(seen.described, seen.features, strict=True):
-            if label := _label(clip, index, boxes[person], first_seen[person]):
+            if label := tracks[person].label(clip, index, boxes[person]):
                 yield row, label
 
 
@@ -92,7 +104,9 @@ def _describe(mocap: Path, settings: FeatureSettings, seed: int, numbers: range)
     cv2.setNumThreads(1)
     library = MocapLibrary(mocap)
     generators = (np.random.default_rng([seed, number]) for number in numbers)
-    return Windows.join([clip_windows(training_clip(library, rng), settings, rng) for rng in generators])
+    return Windows.join(
+        [clip_windows(training_clip(library, rng), settings, rng.spawn(1)[0]) for rng in generators]
+    )
 
 
 def render_windows(

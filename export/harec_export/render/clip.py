@@ -103,6 +103,20 @@ def render_motions(motions: Sequence[Motion], times: Floats, rng: np.random.Gene
     return Clip(frames, times, tuple(actors), vacant)
 
 
+def render_shadow(motion: Motion, times: Floats, rng: np.random.Generator) -> Clip:
+    """Films only the long shadow that a low sun gives someone, as when they are outside the picture."""
+    camera, slant = random_camera(rng), rng.uniform(0.8, 3) * rotation(1, rng.uniform(0, 360))[:, 2]
+    joints = place(motion, times, rng.uniform(0, 360)) - slant
+    room = random_room(camera, np.vstack([joints[::4, PELVIS], slant]), [], rng)
+    shadows = Shadows(
+        dress(joints, random_outfit(rng)), camera, room.wall_z, slant[::2], rng.uniform(0.3, 0.7)
+    )
+    sensor = Sensor(rng)
+    vacant = [sensor.capture(room.backdrop) for _ in range(_VACANT_FRAMES)]
+    frames = [sensor.capture(shadows.cast_on(room.backdrop, frame)) for frame in range(len(times))]
+    return Clip(frames, times, (), vacant)
+
+
 def render_action(action: str, seed: int = 0, *, size: tuple[int, int] = (320, 240), fps: float = 15) -> Clip:
     """A few seconds of one scripted action in plain view: grey, well lit, noiseless, with no outside data.
 

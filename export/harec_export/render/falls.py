@@ -56,6 +56,17 @@ def pitch_forward(s: Script) -> None:
     _land_towards(s, s.between(0.3, 0.55) * pace, s.between(-1.0, 1.0))
 
 
+def tumble(s: Script) -> None:
+    """Doubles over, gets the hands down, and sprawls or rolls over a shoulder."""
+    pace, momentum, direction = s.between(0.8, 1.3), s.between(0.1, 1.0), s.between(-1.7, 1.7)
+    stoop = postures.folded(s.between(35, 70), s.between(15, 55), s.between(5, 30), s.between(15, 40))
+    s.pose(0.55 * pace, "fall", stoop | {s.sides()[0] + "hip": s.between(30, 100), "ahead": momentum})
+    hands = postures.folded(s.between(70, 100), s.between(10, 70), s.between(45, 85), s.between(5, 30))
+    hands |= {"spin": s.between(-35, 35), "roll": 20 * math.sin(direction), "elbow": s.between(10, 70)}
+    s.pose(0.35 * pace, "fall", hands | {"ahead": momentum, "grip": 0.5})
+    _land_towards(s, s.between(0.35, 0.65) * pace, direction)
+
+
 def collapse(s: Script) -> None:
     """The legs fold or slip away: lands on the seat, then goes over backwards or sideways."""
     pace = s.between(0.75, 1.45)
@@ -73,13 +84,15 @@ def fall_from_standing(s: Script) -> None:
             sway = {"roll": s.between(-8, 8), "aside": s.between(-0.4, 0.4), "ahead": s.between(-0.3, 0.3)}
             s.pose(s.between(0.4, 0.8), None, postures.standing(s) | sway | {"hunch": s.between(5, 35)})
     kind = s.rng.random()
-    if kind < 0.14:
+    if kind < 0.12:
         topple(s, s.between(0.25, 0.6))
         s.rest_on("mattress")
-    elif kind < 0.44:
+    elif kind < 0.36:
         topple(s)
-    elif kind < 0.76:
+    elif kind < 0.58:
         pitch_forward(s)
+    elif kind < 0.79:
+        tumble(s)
     else:
         collapse(s)
 
