@@ -10,8 +10,13 @@ Blob outline(const Person& person) { return {person.rect(), static_cast<int>(per
 
 bool minor_beside(const Person& person, float area) { return area < 0.3F * person.area; }
 
+bool near_home(const Person& person, const Rect& rect) {
+  return 10 * person.home.gap(rect) < person.home.height();
+}
+
 // Two arms may be far apart, but a small piece must be close.
 bool reaches(const Person& person, const Rect& rect, float area, const Grid& grid) {
+  if (person.housed()) return near_home(person, rect);
   return within_reach(person.core, rect, grid, minor_beside(person, area) ? 0.5F : 1);
 }
 
@@ -44,11 +49,14 @@ bool stays_with(const Person& person, const Sighting& core, const Blob& body, co
   const bool detached = ratio(piece.rect.gap(body.rect), body.rect.longer_side()) > 0.02F;
   const bool left_behind = piece.recent == 0 && detached && !legs && lively && (person.whole() || trunk);
   if (left_behind) return false;
+  if (person.housed())
+    return near_home(person, piece.rect) && !(full_figure(piece, grid) && person.home.gap(piece.rect) > 0);
   return one_body(body, piece) || (!person.whole() && within_reach(core.rect, piece.rect, grid, 1.5F));
 }
 
 bool could_adopt(const Person& person, const Sighting& piece, const Grid& grid) {
   const auto area = static_cast<float>(piece.area);
+  if (person.housed()) return near_home(person, piece.rect);
   const bool reappears = person.seen.area == 0 &&
                          2 * person.rect().gap(piece.rect) < person.rect().longer_side() &&
                          4 * area > person.area;
@@ -76,6 +84,11 @@ bool stacked(const Person& large, const Person& small) {
 }
 
 bool same_person(const Person& large, const Person& small, bool touching, const Grid& grid) {
+  if (large.housed() && small.housed()) {
+    return 2 * large.home.within(small.home).area() > std::min(large.home.area(), small.home.area());
+  }
+  if (large.housed() && !near_home(large, small.core)) return false;
+  if (small.housed() && !near_home(small, large.core)) return false;
   const auto may_be_limb = [](const Person& person) {
     return !person.whole() && !person.departure.on_course();
   };

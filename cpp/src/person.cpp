@@ -150,7 +150,7 @@ void Person::warp(const Warp& warp) {
   area *= warp.scale_x * warp.scale_y;
   velocity_x *= warp.scale_x;
   velocity_y *= warp.scale_y;
-  unmoved_ = {};
+  home = unmoved_ = {};
   rooted_s_ = 0;
 }
 

@@ -12,6 +12,7 @@ namespace {
 
 constexpr float kConfirmS = 0.075F;    // of movement
 constexpr float kConfirmLimbS = 0.3F;  // limbs of someone in view from the start take a moment to join up
+constexpr float kCompanyS = 0.2F;
 constexpr float kApartS = 0.2F;
 constexpr float kPairedS = 0.25F;
 
@@ -22,6 +23,18 @@ Part* find_core(int index, Parts& parts) {
     if (part.owned_by(index) && (core == nullptr || weight(part) > weight(*core))) core = &part;
   }
   return core;
+}
+
+// Whether the legs of a figure have just moved. Two raised arms make two tall columns too, but stand still.
+bool steps(const Rect& figure, const Evidence& evidence) {
+  const Rect legs{figure.left, figure.bottom - figure.height() / 3, figure.right, figure.bottom};
+  std::ptrdiff_t moved = 0;
+  for (int y = legs.top; y < legs.bottom; ++y) {
+    const std::uint8_t* row = evidence.foreground.stillness().data() + evidence.grid.index(legs.left, y);
+    moved +=
+        std::count_if(row, row + legs.width(), [](int stillness) { return stillness < kStillnessPerS / 2; });
+  }
+  return 10 * moved > legs.area();
 }
 
 }  // namespace
@@ -37,12 +50,29 @@ Owners Tracker::add_person(const Person& person) {
   return owner_bit(count() - 1);
 }
 
+// With one person in view, anything that moves near them is a limb. That must not be assumed in company.
+void Tracker::look_for_company(const Parts& parts, float elapsed) {
+  const auto is_figure = [&](const Part& part) { return full_figure(part, grid_) && part.moves(); };
+  const auto first = std::find_if(parts.begin(), parts.end(), is_figure);
+  const auto is_another = [&](const Part& part) {
+    const int height = first->rect.height();
+    return is_figure(part) && 4 * part.rect.gap(first->rect) > height && 3 * part.area > first->area;
+  };
+  const bool two = first != parts.end() && std::any_of(first + 1, parts.end(), is_another);
+  company_s_ = std::clamp(company_s_ + (two ? elapsed : -elapsed / 10), 0.0F, 1.0F);
+}
+
 // Lets go of parts that no longer fit one body: a companion who walks off, or a chair left behind.
 void Tracker::shed_strays(int index, Parts& parts, float elapsed) {
   Person& person = people_[index];
   const Part* core = find_core(index, parts);
   if (core == nullptr) return;
   person.core = core->rect;
+  if (company_s_ < kCompanyS) {
+    person.home = {};
+  } else if (full_figure(*core, grid_) && !core->shared()) {
+    person.home = core->rect;
+  }
   std::array<Part*, Parts::kMax> strays{};
   auto end = strays.begin();
   for (Part& part : parts) {
@@ -65,12 +95,14 @@ void Tracker::part_company(int index, const Blob& body, Part& stray) {
   Person& person = people_[index];
   stray.owners = 0;
   if (!stray.moves()) return;
-  if (person.whole()) person.box = body.rect.box();
+  if (person.whole() || person.housed()) person.box = body.rect.box();
   const bool comparable = 3 * stray.area >= body.area;
   const bool further_off = upright(stray.rect) && 10 * stray.area >= body.area;
   if (!(comparable || further_off) || stray.area < smallest_person(grid_)) return;
   Person companion = Person::first_seen(stray, grid_);
   companion.departure.share_course(person.departure);
+  if (person.housed() && full_figure(stray, grid_)) companion.home = stray.rect;
+  if (person.housed()) person.departure.origin = body.rect;
   companion.velocity_x = person.velocity_x;
   companion.active_s = person.active_s;
   if (comparable && !person.candidate()) companion.id = Person::kUnnamed;
@@ -81,13 +113,14 @@ void Tracker::part_company(int index, const Blob& body, Part& stray) {
 }
 
 // Two people who came in side by side are one blob until this tells them apart.
-void Tracker::split_pair(int index, Parts& parts, const BlobFinder& finder, float elapsed) {
+void Tracker::split_pair(int index, Parts& parts, const Evidence& evidence, float elapsed) {
   Person& person = people_[index];
   Part* core = find_core(index, parts);
   Rect left;
   Rect right;
   const bool pair = core != nullptr && !core->shared() && person.whole() && !person.candidate() &&
-                    two_abreast(finder, core->blob, left, right);
+                    two_abreast(evidence.finder, core->blob, left, right) && steps(left, evidence) &&
+                    steps(right, evidence);
   person.paired_s = pair ? person.paired_s + elapsed : std::max(person.paired_s - elapsed, 0.0F);
   if (!pair || person.paired_s < kPairedS || count() == kMaxTracked) return;
   person.paired_s = 0;
@@ -192,10 +225,11 @@ void Tracker::drop_and_rank() {
 void Tracker::update(const Evidence& evidence, Parts& parts, bool steady, float elapsed) {
   grid_ = evidence.grid;
   for (Person& person : people_) person.predict(elapsed);
+  look_for_company(parts, elapsed);
   claim_parts(people_, parts);
   // Backwards, so that the people whom these add are passed over.
   for (int index = count() - 1; index >= 0; --index) shed_strays(index, parts, elapsed);
-  for (int index = count() - 1; index >= 0; --index) split_pair(index, parts, evidence.finder, elapsed);
+  for (int index = count() - 1; index >= 0; --index) split_pair(index, parts, evidence, elapsed);
   adopt_parts(parts);
   merge_duplicates(parts, elapsed);
 

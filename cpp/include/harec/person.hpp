@@ -38,6 +38,8 @@ struct Person {
   Sighting seen;  // in this frame
   Rect core;      // the part of `seen` with the most size and movement
   Rect last_seen;
+  // Among others who stay in one place, the last full figure they showed. It bounds what can be theirs.
+  Rect home;
 
   static Person first_seen(const Sighting& sighting, const Grid& grid);
 
@@ -45,6 +47,7 @@ struct Person {
   float size() const { return std::max(box.width, box.height); }
   bool candidate() const { return id == kCandidate; }
   bool whole() const { return departure.whole; }
+  bool housed() const { return !whole() && !home.empty(); }
   bool scenery() const { return clutter > 0.2F; }
   bool visible() const;
   bool lost() const;

@@ -10,7 +10,10 @@ class Tracker {
  public:
   Tracker() { people_.reserve(kMaxTracked); }
 
-  void reset() { people_.clear(); }
+  void reset() {
+    people_.clear();
+    company_s_ = 0;
+  }
   // Carries everyone over to a picture that has shifted or changed size.
   void warp(const Warp& warp);
   // Sets the owners of `parts`. Nobody new is accepted unless the camera is `steady`.
@@ -26,9 +29,10 @@ class Tracker {
  private:
   int count() const { return static_cast<int>(people_.size()); }
   Owners add_person(const Person& person);
+  void look_for_company(const Parts& parts, float elapsed);
   void shed_strays(int index, Parts& parts, float elapsed);
   void part_company(int index, const Blob& body, Part& stray);
-  void split_pair(int index, Parts& parts, const BlobFinder& finder, float elapsed);
+  void split_pair(int index, Parts& parts, const Evidence& evidence, float elapsed);
   void adopt_parts(Parts& parts);
   void merge_duplicates(Parts& parts, float elapsed);
   void follow_alone(int index, const Parts& parts, const Evidence& evidence, float elapsed);
@@ -37,6 +41,7 @@ class Tracker {
 
   Grid grid_;
   People people_;
+  float company_s_ = 0;  // rises while two full figures are in view, and falls slowly otherwise
 };
 
 }  // namespace harec
