@@ -1,5 +1,6 @@
 """Network streams."""
 
+import re
 import time
 from collections.abc import Iterator
 from typing import Any, TypeAlias
@@ -18,6 +19,7 @@ from harec_edge.sources.video import VideoFile
 Packet: TypeAlias = "av.Packet[Any]"
 
 _SCHEMES = ("rtsp", "rtsps", "http", "https", "rtmp", "tcp", "udp")
+_PASSWORD_THAT_ENDS_THE_HOST = re.compile(r"[^/?#@\[:]*:(?![0-9]+[/?#])[^@]*[/?#].*@")
 _URL_OPTIONS = {
     # No "file": a server's playlist must not reach this machine's files.
     "protocol_whitelist": ",".join((*_SCHEMES, "rtp", "tls", "crypto", "httpproxy")),
@@ -85,6 +87,8 @@ def open_url(url: str, timeout_s: float, reconnect: bool) -> Feed:
     scheme, _, rest = url.partition("://")
     if scheme.lower() not in _SCHEMES:
         raise SourceError(f"cannot read {name}: expected one of {', '.join(_SCHEMES)}, got {scheme}")
+    if _PASSWORD_THAT_ENDS_THE_HOST.match(rest):
+        raise SourceError(f"cannot read {name}: in a password, write / ? and # as %2F %3F and %23")
 
     def open_stream() -> tuple[InputContainer, VideoStream]:
         location = f"{scheme.lower()}://{rest}"

@@ -18,19 +18,19 @@ from harec_edge.errors import SourceError
 from harec_edge.sources import open_source
 from processes import FAKES, HAREC, PATIENCE_S, free_port, program, read_until, running, wait_for
 
-PASSWORD = "hunter2"
+PASSWORD = "hunter"
 
 
 class Server:
     def __init__(self, folder, stack):
         self.port = free_port()
-        self.url = f"rtsp://admin:{PASSWORD}@127.0.0.1:{self.port}/camera"
+        self.url = f"rtsp://admin:{PASSWORD}%232@127.0.0.1:{self.port}/camera"
         self._folder, self._stack = folder, stack
         rights = [{"action": "publish"}, {"action": "read"}]
         settings = {
             "rtspAddress": f"127.0.0.1:{self.port}",
             "rtspTransports": ["tcp"],
-            "authInternalUsers": [{"user": "admin", "pass": PASSWORD, "permissions": rights}],
+            "authInternalUsers": [{"user": "admin", "pass": f"{PASSWORD}#2", "permissions": rights}],
             "paths": {"camera": {}},
         } | dict.fromkeys(["rtmp", "hls", "webrtc", "srt", "api", "metrics", "pprof", "playback"], False)
         (folder / "mediamtx.yml").write_text(json.dumps(settings))

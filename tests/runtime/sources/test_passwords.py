@@ -53,3 +53,9 @@ def test_a_password_reaches_neither_the_error_nor_the_logs(closed_port, verbose_
 def test_the_error_still_names_the_server_and_the_cause(closed_port):
     with pytest.raises(SourceError, match=f"rtsp://127.0.0.1:{closed_port}: Connection refused"):
         open_source(f"rtsp://admin:hunter2@127.0.0.1:{closed_port}/stream")
+
+
+def test_a_password_that_needs_escaping_is_told_so(closed_port):
+    with pytest.raises(SourceError, match="%23") as caught:
+        open_source(f"rtsp://127.0.0.1:hunter#2@127.0.0.1:{closed_port}/stream")
+    assert "hunter" not in str(caught.value)
