@@ -170,7 +170,7 @@ def _commonest_spellings(texts: Iterable[str]) -> dict[str, str]:
 
 
 def _with_one_spelling(clips: list[Clip]) -> list[Clip]:
-    """`Wave` and `wave` are one action; `Ann` and `ann` are one person, who must not straddle a split."""
+    """`Wave` and `wave` are one action; `P1` and `p1` are one person, who must not straddle a split."""
     labels = _commonest_spellings(clip.label for clip in clips) | {UNKNOWN: UNKNOWN}
     values = {
         name: _commonest_spellings(clip.columns[name] for clip in clips if name in clip.columns)

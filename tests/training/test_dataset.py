@@ -41,18 +41,18 @@ def test_what_a_folder_leaves_out_is_named(tmp_path, caplog):
 @pytest.mark.parametrize(
     "text",
     [
-        "path,label,subject,end_s\na b/é.mp4,wave,ann,1.5\nb.AVI,wave,ann,\n",
-        "\ufeffpath;label;subject;end_s\r\na b/é.mp4;wave;ann;1,5\r\nb.AVI;wave;ann;\r\n",
-        "My clips,,,\n,,,\npath,label,subject,end_s\n\na b/é.mp4,wave,ann,1.5\n,,,\nb.AVI,wave,ann\n",
-        " Path , LABEL ,Subject,End S\n a b/é.mp4 , Wave , Ann , 1.5 \nb.AVI,wave,ann,\n",
+        "path,label,subject,end_s\na b/é.mp4,wave,p1,1.5\nb.AVI,wave,p1,\n",
+        "\ufeffpath;label;subject;end_s\r\na b/é.mp4;wave;p1;1,5\r\nb.AVI;wave;p1;\r\n",
+        "My clips,,,\n,,,\npath,label,subject,end_s\n\na b/é.mp4,wave,p1,1.5\n,,,\nb.AVI,wave,p1\n",
+        " Path , LABEL ,Subject,End S\n a b/é.mp4 , Wave , P1 , 1.5 \nb.AVI,wave,p1,\n",
         "sep=\t\nlabel\tpath\tsubject\tend_s\nwave\ta b\\é.mp4\tann\t0:00:01.5\nwave\tb.AVI\tann\t\n",
-        unicodedata.normalize("NFD", 'path,label,subject,end_s\n"a b/é.mp4",wave,ann,"1,5"\nb.AVI,wave,ann,'),
+        unicodedata.normalize("NFD", 'path,label,subject,end_s\n"a b/é.mp4",wave,p1,"1,5"\nb.AVI,wave,p1,'),
     ],
 )
 def test_a_csv_file_reads_alike_however_it_was_saved(tmp_path, text):
     assert read_csv(tmp_path, text) == [
-        Clip(tmp_path / "a b/é.mp4", "wave", end_s=1.5, columns={"subject": "ann"}),
-        Clip(tmp_path / "b.AVI", "wave", columns={"subject": "ann"}),
+        Clip(tmp_path / "a b/é.mp4", "wave", end_s=1.5, columns={"subject": "p1"}),
+        Clip(tmp_path / "b.AVI", "wave", columns={"subject": "p1"}),
     ]
 
 
@@ -99,7 +99,7 @@ def test_each_clip_is_tested_once_by_a_model_that_saw_neither_its_person_nor_its
 
 
 def test_frames_that_two_rows_share_never_straddle_a_split():
-    stretches = {"ann": (0, 2), "bob": (1, 3), "cy": (3, 4)}
+    stretches = {"p1": (0, 2), "p2": (1, 3), "p3": (3, 4)}
     clips = [
         Clip(Path("one.mp4"), "wave", *span, columns={"subject": name}) for name, span in stretches.items()
     ]
@@ -117,7 +117,7 @@ def test_holding_out_clips_keeps_an_event_and_a_video_whole():
 
 
 def test_a_column_to_hold_out_must_be_there_and_full():
-    clips = [Clip(Path("a.mp4"), "wave", columns={"subject": "ann"}), Clip(Path("b.mp4"), "wave")]
+    clips = [Clip(Path("a.mp4"), "wave", columns={"subject": "p1"}), Clip(Path("b.mp4"), "wave")]
     with pytest.raises(DataError, match="no column 'camera': expected one of subject, clip"):
         make_splits(clips, ["camera"])
     with pytest.raises(DataError, match=r"b\.mp4 has no subject"):
