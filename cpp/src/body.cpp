@@ -9,12 +9,6 @@ int smallest_person(const Grid& grid) { return std::max(grid.cells() / 1200, 6);
 
 bool upright(const Rect& rect) { return ratio(rect.height(), rect.width()) > 1.5F; }
 
-bool full_figure(const Blob& blob, const Grid& grid) {
-  const int height = blob.rect.height();
-  return 7 * height >= grid.height && height >= blob.rect.width() && 12 * blob.area >= height * height &&
-         5 * blob.runs >= 6 * height;
-}
-
 bool one_body(const Blob& a, const Blob& b) {
   const Blob& large = a.area >= b.area ? a : b;
   const Blob& small = a.area >= b.area ? b : a;

@@ -10,8 +10,13 @@ Blob outline(const Person& person) { return {person.rect(), static_cast<int>(per
 
 bool minor_beside(const Person& person, float area) { return area < 0.3F * person.area; }
 
+// A home may be one raised arm, so a piece that is much like it and level with it may be the other.
 bool near_home(const Person& person, const Rect& rect) {
-  return 10 * person.home.gap(rect) < person.home.height();
+  const Rect& home = person.home;
+  const bool level = 2 * home.gap_y(rect) < -rect.height();
+  const bool arm = home.height() < person.box.height * 0.75F;
+  const float reach = level && arm ? 0.8F : 0.1F;
+  return ratio(home.gap(rect), home.height()) < reach;
 }
 
 // Two arms may be far apart, but a small piece must be close.
@@ -49,8 +54,7 @@ bool stays_with(const Person& person, const Sighting& core, const Blob& body, co
   const bool detached = ratio(piece.rect.gap(body.rect), body.rect.longer_side()) > 0.02F;
   const bool left_behind = piece.recent == 0 && detached && !legs && lively && (person.whole() || trunk);
   if (left_behind) return false;
-  if (person.housed())
-    return near_home(person, piece.rect) && !(full_figure(piece, grid) && person.home.gap(piece.rect) > 0);
+  if (person.housed()) return near_home(person, piece.rect);
   return one_body(body, piece) || (!person.whole() && within_reach(core.rect, piece.rect, grid, 1.5F));
 }
 

@@ -12,7 +12,6 @@ namespace {
 
 constexpr float kConfirmS = 0.075F;    // of movement
 constexpr float kConfirmLimbS = 0.3F;  // limbs of someone in view from the start take a moment to join up
-constexpr float kCompanyS = 0.2F;
 constexpr float kApartS = 0.2F;
 constexpr float kPairedS = 0.25F;
 
@@ -39,7 +38,13 @@ bool steps(const Rect& figure, const Evidence& evidence) {
 
 }  // namespace
 
+void Tracker::reset() {
+  people_.clear();
+  company_ = {};
+}
+
 void Tracker::warp(const Warp& warp) {
+  company_ = {};
   for (Person& person : people_) person.warp(warp);
 }
 
@@ -50,28 +55,17 @@ Owners Tracker::add_person(const Person& person) {
   return owner_bit(count() - 1);
 }
 
-// With one person in view, anything that moves near them is a limb. That must not be assumed in company.
-void Tracker::look_for_company(const Parts& parts, float elapsed) {
-  const auto is_figure = [&](const Part& part) { return full_figure(part, grid_) && part.moves(); };
-  const auto first = std::find_if(parts.begin(), parts.end(), is_figure);
-  const auto is_another = [&](const Part& part) {
-    const int height = first->rect.height();
-    return is_figure(part) && 4 * part.rect.gap(first->rect) > height && 3 * part.area > first->area;
-  };
-  const bool two = first != parts.end() && std::any_of(first + 1, parts.end(), is_another);
-  company_s_ = std::clamp(company_s_ + (two ? elapsed : -elapsed / 10), 0.0F, 1.0F);
-}
-
 // Lets go of parts that no longer fit one body: a companion who walks off, or a chair left behind.
 void Tracker::shed_strays(int index, Parts& parts, float elapsed) {
   Person& person = people_[index];
   const Part* core = find_core(index, parts);
   if (core == nullptr) return;
   person.core = core->rect;
-  if (company_s_ < kCompanyS) {
+  if (!company_.present()) {
     person.home = {};
-  } else if (full_figure(*core, grid_) && !core->shared()) {
-    person.home = core->rect;
+  } else if (company_.full_figure(*core) && !core->shared()) {
+    const bool taller = core->rect.height() >= person.home.height();
+    if (taller || person.home.gap(core->rect) > 0) person.home = core->rect;
   }
   std::array<Part*, Parts::kMax> strays{};
   auto end = strays.begin();
@@ -101,7 +95,7 @@ void Tracker::part_company(int index, const Blob& body, Part& stray) {
   if (!(comparable || further_off) || stray.area < smallest_person(grid_)) return;
   Person companion = Person::first_seen(stray, grid_);
   companion.departure.share_course(person.departure);
-  if (person.housed() && full_figure(stray, grid_)) companion.home = stray.rect;
+  if (person.housed() && company_.full_figure(stray)) companion.home = stray.rect;
   if (person.housed()) person.departure.origin = body.rect;
   companion.velocity_x = person.velocity_x;
   companion.active_s = person.active_s;
@@ -225,8 +219,8 @@ void Tracker::drop_and_rank() {
 void Tracker::update(const Evidence& evidence, Parts& parts, bool steady, float elapsed) {
   grid_ = evidence.grid;
   for (Person& person : people_) person.predict(elapsed);
-  look_for_company(parts, elapsed);
   claim_parts(people_, parts);
+  company_.update(people_, parts, grid_, elapsed);
   // Backwards, so that the people whom these add are passed over.
   for (int index = count() - 1; index >= 0; --index) shed_strays(index, parts, elapsed);
   for (int index = count() - 1; index >= 0; --index) split_pair(index, parts, evidence, elapsed);

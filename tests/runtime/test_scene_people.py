@@ -111,6 +111,29 @@ def test_a_walker_and_a_waver_are_two_people(start):
     assert {person_at(observations[-1], figure(2.45)) for figure in figures} == {1, 2}
 
 
+def test_people_who_jump_side_by_side_from_the_start_are_parted():
+    def jumper(x):
+        def pose(time):
+            swing = np.sin(6 * time + x)
+            return x, 190 + 8 * swing, 90, 0.25 + 0.2 * swing, (1.2 + swing, -1.2 - swing)
+
+        return pose
+
+    figures = [jumper(x) for x in (60, 160, 260)]
+    last = watch(film(*figures, seconds=3))[-1]
+    assert {person_at(last, figure(last.time)) for figure in figures} == ids_in([last])
+    assert len(last.people) == 3
+
+
+def test_two_raised_arms_of_someone_who_walked_in_are_one_person():
+    def figure(time):
+        angle = 2.9 + 0.1 * np.sin(7 * time)
+        return enters(time) if time < 2.4 else (enters(2.4)[0], 200, 120, 0.15, (angle, -angle))
+
+    frames = film(figure, seconds=6)
+    assert ids_in(watch(frames)) == {1}
+
+
 def test_a_walker_passes_a_waver():
     observations = watch(film(waver, enters, seconds=4.2))
     assert [person_at(observations[-1], figure(4.15)) for figure in (waver, enters)] == [1, 2]

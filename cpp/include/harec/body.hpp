@@ -10,9 +10,6 @@ int smallest_person(const Grid& grid);
 
 bool upright(const Rect& rect);
 
-// Tall, and branched into limbs: a body from head to foot rather than one arm.
-bool full_figure(const Blob& blob, const Grid& grid);
-
 // Whether two pieces could be one fully visible body.
 bool one_body(const Blob& a, const Blob& b);
 

@@ -19,7 +19,7 @@ struct Track {
   Box box;              // inside the frame, at least one pixel each way
 };
 
-// What a caller with a person detector or silhouettes knows about a frame. Either replaces detection.
+// What a caller with a person detector or silhouettes knows about a frame. Either replaces the tracker.
 struct Hints {
   const std::vector<Box>* boxes = nullptr;  // finite, of positive size; may reach outside the frame
   std::optional<ImageView> mask;            // the frame's size, one channel, non-zero on people
@@ -40,10 +40,11 @@ class Scene {
   Status status() const;
   // At most kMaxPeople, the most prominent first.
   const std::vector<Track>& tracks() const;
-  // The last frame in grey at working size, and its foreground (0 or 255) at the same size.
+  // The last frame in grey at working size, and the foreground (0 or 255) at the same size. That is of the
+  // last frame that detection looked at, under 0.045 s earlier.
   ImageView working_luma() const;
   ImageView working_foreground() const;
-  // Writes the foreground at the last frame's size, in packed rows.
+  // Writes the last frame's own foreground, at its size and in packed rows.
   void draw_foreground(std::uint8_t* out) const;
 
  private:

@@ -2,6 +2,7 @@
 // may be several people (a crossing). Each look gives out the blobs, regroups them, then moves the boxes.
 #pragma once
 
+#include "harec/company.hpp"
 #include "harec/person.hpp"
 
 namespace harec {
@@ -10,10 +11,7 @@ class Tracker {
  public:
   Tracker() { people_.reserve(kMaxTracked); }
 
-  void reset() {
-    people_.clear();
-    company_s_ = 0;
-  }
+  void reset();
   // Carries everyone over to a picture that has shifted or changed size.
   void warp(const Warp& warp);
   // Sets the owners of `parts`. Nobody new is accepted unless the camera is `steady`.
@@ -29,7 +27,6 @@ class Tracker {
  private:
   int count() const { return static_cast<int>(people_.size()); }
   Owners add_person(const Person& person);
-  void look_for_company(const Parts& parts, float elapsed);
   void shed_strays(int index, Parts& parts, float elapsed);
   void part_company(int index, const Blob& body, Part& stray);
   void split_pair(int index, Parts& parts, const Evidence& evidence, float elapsed);
@@ -41,7 +38,7 @@ class Tracker {
 
   Grid grid_;
   People people_;
-  float company_s_ = 0;  // rises while two full figures are in view, and falls slowly otherwise
+  Company company_;
 };
 
 }  // namespace harec
