@@ -23,6 +23,11 @@ _NEAREST_CLIPS = 6
 _FALL_OFF = 4
 
 
+def some_columns(X: NDArray[np.float32], rng: np.random.Generator) -> Numbers:
+    """Neighbouring features say much the same, so a few hundred stand for any number."""
+    return np.sort(rng.permutation(X.shape[1])[:_COLUMNS])
+
+
 def label_shares(
     X: NDArray[np.float32], codes: Numbers, clips: Numbers, people: Numbers, rng: np.random.Generator
 ) -> NDArray[np.float32]:
@@ -35,7 +40,7 @@ def label_shares(
     if any(np.ptp(actors) == 0 for actors in np.split(people[one_a_clip], label_starts)):
         people = clips  # a label that one person acted can only be compared between clips
 
-    columns = np.sort(rng.permutation(X.shape[1])[:_COLUMNS])
+    columns = some_columns(X, rng)
     sample = X[np.ix_(references, columns)]
     scaler = TailScaler().fit(sample)
     sample = scaler.transform(sample)

@@ -14,7 +14,11 @@ from scipy.special import logit
 
 from harec_edge.results import UNKNOWN
 from harec_export.classifiers.base import numbered
-from harec_export.classifiers.label_shares import Numbers, label_shares
+from harec_export.classifiers.label_shares import Numbers, label_shares, some_columns
+from harec_export.classifiers.lda import LinearDiscriminant
+from harec_export.classifiers.sampling import ranks_within
+
+Flags = NDArray[np.bool_]
 
 _FEWEST_CLIPS = 3
 _PLATEAU_QUANTILE = 0.4
@@ -28,6 +32,9 @@ _ACTION_LIFT = 1.0
 _CONTAINING_SHARE = 0.75
 # How far filler's shares may lie from the plateau's, as a part of the rise from plateau to peak.
 _FILLER_SPREAD = 0.3
+# The part of a clip with the highest shares, which is never taken as an example of filler.
+_DOUBTFUL_PART = 0.35
+_RECOVERY_ROUNDS = 3
 
 
 class _Label:
@@ -52,13 +59,13 @@ class _Label:
         self.plateau_shares = np.median(shares[own <= np.quantile(own, _PLATEAU_QUANTILE)], axis=0)
         self.claimants = self.plateau_shares >= self.plateau_shares[code] / 2
 
-    def action(self, plateau: float) -> NDArray[np.bool_]:
+    def action(self, plateau: float) -> Flags:
         # Smoothing would erase an action that only one window shows, so a strong one counts unsmoothed.
         sustained = _log_odds(self.smoothed) > plateau + _ACTION_LIFT
         strong = _log_odds(self.shares[:, self.code]) > plateau + _CLEAR_LIFT
         return np.asarray(self.best_of_clip | sustained | strong)
 
-    def filler(self) -> NDArray[np.bool_]:
+    def filler(self) -> Flags:
         spread = np.abs(self.shares - self.plateau_shares).sum(axis=1) / 2
         return np.asarray(spread < _FILLER_SPREAD * self.rise)
 
@@ -75,7 +82,8 @@ def resolve_weak_labels(
     if len(names) < 2:
         return np.arange(len(y)), y
     clips = numbered(numbered(bags, codes) * len(names) + codes, codes)
-    shares = label_shares(X, codes, clips, numbered(groups, clips), np.random.default_rng(seed))
+    rng = np.random.default_rng(seed)
+    shares = label_shares(X, codes, clips, numbered(groups, clips), rng)
     labels = [
         _Label(code, rows, shares[rows], clips[rows]) for code, rows in enumerate(_rows_by_number(codes))
     ]
@@ -90,8 +98,26 @@ def resolve_weak_labels(
                 unknown[label.rows] = label.filler()
         elif (plateau := _plateau_of_contained(label, labels)) is not None:
             keep[label.rows] = label.action(plateau)
+    if not keep.all():
+        own = shares[np.arange(len(y)), codes]
+        doubtful = ranks_within(clips, -own) < _DOUBTFUL_PART * np.bincount(clips)[clips]
+        keep = _with_recovered(X[:, some_columns(X, rng)], codes, keep, doubtful)
     rows = np.flatnonzero(keep | unknown)
     return rows, np.where(keep, y, UNKNOWN)[rows]
+
+
+def _with_recovered(X: NDArray[np.float32], codes: Numbers, sure: Flags, doubtful: Flags) -> Flags:
+    """Nearest neighbours find only an action's plainest windows. A classifier taught by those finds more."""
+    filler = codes.max() + 1
+    thinned = np.unique(codes[~sure])
+    keep = sure
+    for _ in range(_RECOVERY_ROUNDS):
+        used = keep | ~doubtful
+        if keep[used].all():
+            break
+        judge = LinearDiscriminant().fit(X[used], np.where(keep, codes, filler)[used])
+        keep = sure | np.isin(judge.predict(X), thinned)
+    return keep
 
 
 def _mostly_filler(labels: list[_Label]) -> list[int]:
