@@ -116,8 +116,8 @@ Lighting measure_lighting(const Grid& grid, const Bytes& luma, const Levels& bac
 
   Histogram ratios;
   for (int i = 0; i < samples.count; ++i) {
-    ratios.add(
-        static_cast<int>(kRatioUnit * (samples.seen[i] + 1) / (std::max(samples.level[i], 0.0F) + 1) + 0.5F));
+    const float gain = kRatioUnit * (samples.seen[i] + 1) / (std::max(samples.level[i], 0.0F) + 1);
+    ratios.add(static_cast<int>(gain + 0.5F));  // NOLINT(bugprone-incorrect-roundings): never negative
   }
   light.gain = std::max(static_cast<float>(ratios.percentile(50)) / kRatioUnit, 0.1F);
   refine(samples, light);

@@ -106,7 +106,7 @@ void Parts::collect(const Evidence& evidence) {
   }
   part_of_blob_.assign(sightings_.size(), -1);
   for (std::size_t part = 0; part < parts_.size(); ++part)
-    part_of_blob_[parts_[part].blob] = static_cast<std::int8_t>(part);
+    part_of_blob_[parts_[part].blob] = static_cast<std::int16_t>(part);
 }
 
 Sighting Parts::of(int person) const {

@@ -3,8 +3,12 @@
 import numpy as np
 import pytest
 
+from harec_edge import open_source
+from harec_edge.model import BUILTIN_PATH
 from scenes import draw_figure, film, room, walker, waver
 from watching import bounds, ids_in, new_stream, overlap, person_at, silhouette, watch
+
+pytestmark = pytest.mark.slow_under_emulation
 
 
 def enters(time):
@@ -36,7 +40,6 @@ def test_the_ghost_of_someone_who_walks_off_is_cleared():
     assert not stream.foreground()[silhouette(walker(0))].any()
 
 
-@pytest.mark.slow_under_emulation
 def test_a_ghost_is_cleared_after_a_long_wait_too():
     stream = new_stream()
     observations = watch(film(lambda time: walker(max(time - 10, 0)), seconds=13, fps=10), stream)
@@ -60,7 +63,6 @@ def test_someone_who_leaves_is_forgotten():
     assert not ids_in(observations[-10:])
 
 
-@pytest.mark.slow_under_emulation
 def test_someone_lying_still_keeps_their_id_for_five_minutes():
     background, stream = room(), new_stream()
     watch(film(enters, seconds=2.4), stream)
@@ -125,13 +127,9 @@ def test_people_who_jump_side_by_side_from_the_start_are_parted():
     assert len(last.people) == 3
 
 
-def test_two_raised_arms_of_someone_who_walked_in_are_one_person():
-    def figure(time):
-        angle = 2.9 + 0.1 * np.sin(7 * time)
-        return enters(time) if time < 2.4 else (enters(2.4)[0], 200, 120, 0.15, (angle, -angle))
-
-    frames = film(figure, seconds=6)
-    assert ids_in(watch(frames)) == {1}
+def test_the_demo_figure_keeps_one_id_from_walking_through_raised_arms_to_a_fall():
+    with open_source(BUILTIN_PATH.with_name("demo.mp4"), colour=False) as source:
+        assert ids_in(watch(source)) == {1}
 
 
 def test_a_walker_passes_a_waver():
@@ -149,7 +147,6 @@ def test_an_id_survives_a_pillar(width):
     assert person_at(observations[-1], enters(3.95)) == 1
 
 
-@pytest.mark.slow_under_emulation
 def test_a_crowd_is_capped_and_the_largest_come_first():
     def small(column, row):
         return lambda time: walker(time, 20 + 80 * column, 75 + 95 * row, 66)

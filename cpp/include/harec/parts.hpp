@@ -89,7 +89,7 @@ class Parts {
   Bytes traits_;
   std::vector<Part> parts_;
   std::vector<Sighting> sightings_;
-  std::vector<std::int8_t> part_of_blob_;
+  std::vector<std::int16_t> part_of_blob_;
 };
 
 }  // namespace harec
