@@ -83,7 +83,7 @@ def evaluate_splits(
 def score_splits(corpus: Corpus, splits: Sequence[Split], recipe: Recipe, workers: Workers) -> Scorecard:
     """The same, on traces that are already loaded."""
     calls = [(corpus, split, recipe) for split in splits]
-    results = [result for own in workers.map(_score_split, calls, "testing", fits=True) for result in own]
+    results = [result for own in workers.map(_score_split, calls, "testing", shared=corpus) for result in own]
     protocol = {
         "folds": len(splits),
         "method": recipe.name,

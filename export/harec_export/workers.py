@@ -40,15 +40,15 @@ class Workers:
         calls: Sequence[tuple[Any, ...]],
         title: str,
         *,
-        fits: bool = False,
+        shared: object = None,
     ) -> Iterator[_Result]:
         """Yields `task(*call)` for each call, in order.
 
-        `fits` marks linear algebra on large shared arrays, which runs in threads.
+        `shared` is a large argument of every call. Threads share it here, and a cluster is sent it once.
         """
         if not calls:
             return
-        with self._backend(len(calls), fits):
+        with self._backend(len(calls), shared):
             results = joblib.Parallel(return_as="generator")(joblib.delayed(task)(*call) for call in calls)
             try:
                 yield from tqdm(
@@ -60,13 +60,14 @@ class Workers:
                 ) from error
 
     @contextmanager
-    def _backend(self, tasks: int, fits: bool) -> Iterator[None]:
+    def _backend(self, tasks: int, shared: object) -> Iterator[None]:
         cores = self.jobs or joblib.cpu_count()
         with ExitStack() as stack:
             if self.scheduler is not None:
                 stack.enter_context(_connect(self.scheduler))
-                stack.enter_context(joblib.parallel_config("dask", n_jobs=-1))
-            elif fits:
+                scatter = None if shared is None else [shared]
+                stack.enter_context(joblib.parallel_config("dask", n_jobs=-1, scatter=scatter))
+            elif shared is not None:
                 threads = min(cores, tasks, _MAX_FITS)
                 stack.enter_context(threadpool_limits(cores // threads))
                 stack.enter_context(joblib.parallel_config("threading", n_jobs=threads))

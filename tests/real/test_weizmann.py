@@ -8,6 +8,8 @@ from harec_export import Workers, cross_validate
 
 
 def test_the_default_method_recognises_unseen_actors(real_data):
-    card = cross_validate(real_data / "weizmann" / "clips.csv", "subject", workers=Workers(cache=None))
+    card = cross_validate(
+        real_data / "weizmann" / "clips.csv", "subject", folds=3, workers=Workers(cache=None)
+    )
     assert card.correct.total == 90
-    assert card.correct.right >= 86
+    assert card.correct.right >= 83

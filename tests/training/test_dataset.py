@@ -45,7 +45,7 @@ def test_what_a_folder_leaves_out_is_named(tmp_path, caplog):
         "\ufeffpath;label;subject;end_s\r\na b/é.mp4;wave;p1;1,5\r\nb.AVI;wave;p1;\r\n",
         "My clips,,,\n,,,\npath,label,subject,end_s\n\na b/é.mp4,wave,p1,1.5\n,,,\nb.AVI,wave,p1\n",
         " Path , LABEL ,Subject,End S\n a b/é.mp4 , Wave , P1 , 1.5 \nb.AVI,wave,p1,\n",
-        "sep=\t\nlabel\tpath\tsubject\tend_s\nwave\ta b\\é.mp4\tann\t0:00:01.5\nwave\tb.AVI\tann\t\n",
+        "sep=\t\nlabel\tpath\tsubject\tend_s\nwave\ta b\\é.mp4\tp1\t0:00:01.5\nwave\tb.AVI\tp1\t\n",
         unicodedata.normalize("NFD", 'path,label,subject,end_s\n"a b/é.mp4",wave,p1,"1,5"\nb.AVI,wave,p1,'),
     ],
 )

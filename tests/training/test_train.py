@@ -151,6 +151,7 @@ def test_two_processes_give_the_same_model_as_one(data, model, tmp_path):
     assert exported(training, tmp_path / "two.onnx") == model.read_bytes()
 
 
+@pytest.mark.filterwarnings("error:Sending large graph")
 def test_a_dask_cluster_gives_the_same_model_and_estimate(data, model, trained, workers, tmp_path):
     quiet = {"host": "127.0.0.1", "dashboard_address": "127.0.0.1:0", "local_directory": str(tmp_path)}
     with LocalCluster(n_workers=2, threads_per_worker=1, **quiet) as cluster:
