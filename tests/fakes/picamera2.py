@@ -85,15 +85,14 @@ class Picamera2:
                     yield Request(self, make_array(frame, main["size"], main["format"]), next(ticks))
 
     def capture_request(self, wait=True):
-        self._pending = True
         return self.wait("job") if wait else "job"
 
     def wait(self, job, timeout=None):
         assert self.held == 0, "a request was not released"
         time.sleep(0.01 if self.connected else timeout)
         if not self.connected:
+            self._pending = True
             raise TimeoutError
-        self._pending = False
         self.held += 1
         Picamera2.captured += 1
         return next(self._frames)
