@@ -1,6 +1,6 @@
 """Scores the built-in model on real video that it was not trained on: `python benchmarks/builtin.py DATA`.
 
-DATA holds `weizmann`, `ixmas`, `urfd`, `foreground` and `pets09`; docs/model-card.md describes them.
+DATA holds `weizmann`, `ixmas`, `urfd`, `foreground`, `pets09` and `odd`; docs/accuracy.md describes them.
 Every frame goes through `Recognizer` with default settings.
 """
 
@@ -15,12 +15,13 @@ import cv2
 
 from harec_edge import Event, Prediction, Recognizer
 from harec_edge.sources.video import read_video
+from harec_export.scoring import count_votes, winner
 
 WEIZMANN = {"walk": "walk", "run": "run", "bend": "bend", "wave1": "wave", "wave2": "wave"}
 WEIZMANN |= {"jump": "jump", "pjump": "jump", "jack": "jump"}
 IXMAS = {"walk": "walk", "wave": "wave", "sit-down": "sit-down", "pick-up": "bend", "get-up": "stand-up"}
 IXMAS_SIZE = (192, 256)
-NO_ACTION = (None, "unknown", "still", "lying")
+NO_ACTION = ("unknown", "still", "lying")
 FALL_DEADLINE_S = 1.5
 MOVING_HEIGHTS_PER_S = 0.2  # about 0.35 m/s
 
@@ -34,11 +35,7 @@ class Playback:
     @property
     def action(self) -> str | None:
         """The action with the most confidence summed over the frames."""
-        totals: defaultdict[str | None, float] = defaultdict(float)
-        for prediction in self.predictions:
-            if prediction.label not in NO_ACTION:
-                totals[prediction.label] += prediction.confidence
-        return max(totals, key=totals.__getitem__, default=None)
+        return winner(count_votes(self.predictions), NO_ACTION)
 
 
 def count_falls(events: tuple[Event, ...]) -> int:
@@ -62,12 +59,12 @@ def listed(folder: Path) -> list[dict[str, str]]:
         return list(csv.DictReader(table))
 
 
-def report_actions(name: str, results: list[tuple[str, str, Playback]]) -> None:
-    """Prints accuracy by class from (the set's label, ours, playback)."""
-    right = sum(wanted == playback.action for _, wanted, playback in results)
+def report_actions(name: str, results: list[tuple[str, str | None]], labels: dict[str, str]) -> None:
+    """Prints accuracy by class from pairs of the set's label and the model's answer."""
+    right = sum(labels[label] == answer for label, answer in results)
     print(f"{name}: {right}/{len(results)} = {right / len(results):.1%}")
-    for label, wanted in dict.fromkeys((label, wanted) for label, wanted, _ in results):
-        answers = Counter(playback.action for other, _, playback in results if other == label)
+    for label, wanted in labels.items():
+        answers = Counter(answer for other, answer in results if other == label)
         total, hits = answers.total(), answers.pop(wanted, 0)
         mistakes = ", ".join(f"{count} {answer or 'no action'}" for answer, count in answers.most_common())
         print(f"  {label:9} {hits}/{total}  {mistakes}")
@@ -95,60 +92,65 @@ def moving_labels(truth: Path, playback: Playback) -> Iterator[str]:
                 yield tracked.label
 
 
+def score_actions(
+    model: Path | None, folder: Path, labels: dict[str, str], size: tuple[int, int] | None = None
+) -> dict[str, list[Playback]]:
+    """Prints accuracy by class on the clips with `labels`. Returns every clip's playback, by view."""
+    playbacks, answers = defaultdict(list), defaultdict(list)
+    for row in listed(folder):
+        view = folder.name + (", overhead" if row.get("camera") == "cam4" else "")
+        playback = play(model, folder / row["path"], float(row["end_s"]) if "end_s" in row else None, size)
+        playbacks[view].append(playback)
+        if row["label"] in labels:
+            answers[view].append((row["label"], playback.action))
+    for view, own in answers.items():
+        report_actions(view, own, labels)
+    return playbacks
+
+
+def score_falls(model: Path | None, folder: Path) -> list[Playback]:
+    """Prints the falls found and the false alarms. Returns the playbacks of the daily activities."""
+    found, daily = {}, {}
+    for row in listed(folder):
+        name, playback = Path(row["path"]).stem, play(model, folder / row["path"])
+        if row["label"] == "fall":
+            first, last = float(row["fall_start_s"]), float(row["fall_end_s"]) + FALL_DEADLINE_S
+            found[name] = any(first <= time <= last for time in playback.falls)
+        else:
+            daily[name] = playback
+    missed = [name for name in found if not found[name]]
+    alarms = [name for name, playback in daily.items() if playback.falls]
+    print(f"urfd: {sum(found.values())}/{len(found)} falls reported in time; missed: {' '.join(missed)}")
+    print(f"urfd: a fall in {len(alarms)}/{len(daily)} daily activities: {' '.join(alarms)}")
+    return list(daily.values())
+
+
+def score_pedestrians(model: Path | None, folder: Path) -> Playback:
+    playback = play(model, folder / "s2l1.mp4")
+    labels = Counter(moving_labels(folder / "gt.txt", playback))
+    print(f"pets09: {labels['walk'] / labels.total():.1%} of moving people's labels are walk: {dict(labels)}")
+    return playback
+
+
 @click.command()
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--model", type=click.Path(exists=True, path_type=Path), help="Score this file instead.")
 def main(data: Path, model: Path | None) -> None:
     """Score the built-in model on the real video in DATA."""
-    weizmann = [
-        (
-            row["label"],
-            WEIZMANN[row["label"]],
-            play(model, data / "weizmann" / row["path"], float(row["end_s"])),
-        )
-        for row in listed(data / "weizmann")
-        if row["label"] in WEIZMANN
-    ]
-    report_actions("Weizmann", weizmann)
-    ixmas = [
-        (row["label"], IXMAS[row["label"]], play(model, data / "ixmas" / row["path"], size=IXMAS_SIZE))
-        for row in listed(data / "ixmas")
-        if row["label"] in IXMAS and row["camera"] != "cam4"
-    ]
-    report_actions("IXMAS side cameras", ixmas)
-
-    urfd = [(row, play(model, data / "urfd" / row["path"])) for row in listed(data / "urfd")]
-    missed = [
-        Path(row["path"]).stem
-        for row, playback in urfd
-        if row["label"] == "fall"
-        and not any(
-            float(row["fall_start_s"]) <= time <= float(row["fall_end_s"]) + FALL_DEADLINE_S
-            for time in playback.falls
-        )
-    ]
-    daily = {Path(row["path"]).stem: playback for row, playback in urfd if row["label"] != "fall"}
-    alarms = [name for name, playback in daily.items() if playback.falls]
-    falls = len(urfd) - len(daily)
-    print(f"UR Fall: {falls - len(missed)}/{falls} falls reported in time; missed: {' '.join(missed)}")
-    print(f"UR Fall: a fall in {len(alarms)}/{len(daily)} daily activities: {' '.join(alarms)}")
-
-    pets = play(model, data / "pets09" / "s2l1.mp4")
-    labels = Counter(moving_labels(data / "pets09" / "gt.txt", pets))
-    print(f"PETS09: {labels['walk'] / labels.total():.1%} of moving people's labels are walk: {dict(labels)}")
-
+    cv2.setNumThreads(1)
     without_falls = {
-        "Weizmann": [playback for *_, playback in weizmann],
-        "IXMAS": [playback for *_, playback in ixmas],
-        "UR Fall daily": list(daily.values()),
+        **score_actions(model, data / "weizmann", WEIZMANN),
+        **score_actions(model, data / "ixmas", IXMAS, IXMAS_SIZE),
+        "urfd, daily": score_falls(model, data / "urfd"),
+        "pets09": [score_pedestrians(model, data / "pets09")],
         "foreground": [play(model, data / "foreground" / row["path"]) for row in listed(data / "foreground")],
-        "PETS09": [pets],
+        "tree": [play(model, data / "odd" / "waving_trees_empty.mp4")],
     }
     without_falls["all"] = [playback for playbacks in without_falls.values() for playback in playbacks]
     print("False falls:")
     for name, playbacks in without_falls.items():
         count, seconds = sum(len(each.falls) for each in playbacks), sum(each.seconds for each in playbacks)
-        print(f"  {name:14} {count} in {seconds / 60:.1f} min = {count * 3600 / seconds:.1f} an hour")
+        print(f"  {name:16} {count} in {seconds / 60:.1f} min = {count * 3600 / seconds:.1f} an hour")
 
 
 if __name__ == "__main__":

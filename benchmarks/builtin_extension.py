@@ -1,26 +1,28 @@
-"""Adds actions to the built-in model from two people's clips: `python benchmarks/builtin_extension.py DATA`."""
+"""Adds two people's actions to the built-in model: `python benchmarks/builtin_extension.py DATA`."""
 
 from dataclasses import replace
 from pathlib import Path
 
 import click
+
 from builtin import IXMAS, WEIZMANN
 from few_clips import pair_splits
-
 from harec_export import Clip, Recipe, Split, Workers, evaluate_model, evaluate_splits, read_dataset
 from harec_export.scorecard import tally
 
 PAIRS = 4
 
 
-def report(title: str, clips: list[Clip], old: dict[str, str], new: set[str], workers: Workers) -> None:
+def report(
+    title: str, clips: list[Clip], old: dict[str, str], new: set[str], workers: Workers, remind: bool = False
+) -> None:
     """Teaches `new` from each of a few pairs of actors. Scores it and the `old` actions on the others."""
     clips = [
         replace(clip, label=old.get(clip.label, clip.label)) for clip in clips if clip.label in {*old, *new}
     ]
     pairs = pair_splits(clips)
     splits = [
-        Split(pair.name, [index for index in pair.train if clips[index].label in new], pair.test)
+        Split(pair.name, [index for index in pair.train if remind or clips[index].label in new], pair.test)
         for pair in pairs[:: len(pairs) // PAIRS][:PAIRS]
     ]
     results = evaluate_splits(clips, splits, Recipe(extend="builtin"), workers=workers).results
@@ -38,9 +40,20 @@ def main(data: Path, jobs: int | None) -> None:
     workers = Workers(jobs, progress=True)
     weizmann = read_dataset(data / "weizmann" / "clips.csv")
     ixmas = [clip for clip in read_dataset(data / "ixmas" / "clips.csv") if clip.columns["camera"] == "cam1"]
+    other_jumps = {label: ours for label, ours in WEIZMANN.items() if label != "jack"}
+    report("Weizmann, adding jack", weizmann, other_jumps, {"jack"}, workers)
+    report("Weizmann, adding side", weizmann, WEIZMANN, {"side"}, workers)
     report("Weizmann, adding side and skip", weizmann, WEIZMANN, {"side", "skip"}, workers)
+    report(
+        "The same, with clips of the old actions too",
+        weizmann,
+        WEIZMANN,
+        {"side", "skip"},
+        workers,
+        remind=True,
+    )
     report("Weizmann, teaching all ten labels", weizmann, {}, {clip.label for clip in weizmann}, workers)
-    report("IXMAS cam1, adding kick and cross-arms", ixmas, IXMAS, {"kick", "cross-arms"}, workers)
+    report("IXMAS cam1, adding kick", ixmas, IXMAS, {"kick"}, workers)
 
 
 if __name__ == "__main__":

@@ -100,3 +100,13 @@ def test_another_skeleton_is_refused(tmp_path):
     write_trial(tmp_path, np.zeros((30, 17, 3)), "walk")
     with pytest.raises(DataError, match=r"23.*17"):
         MocapLibrary(tmp_path)
+
+
+def test_a_mirrored_clip_has_mirrored_boxes():
+    clip = random_clip(3)
+    mirrored = clip.mirrored()
+    assert np.array_equal(mirrored.frames[5], clip.frames[5][:, ::-1])
+    x, y, width, height = clip.actors[0].boxes[5]
+    assert mirrored.actors[0].boxes[5] == pytest.approx(
+        [clip.frames[0].shape[1] - x - width, y, width, height]
+    )

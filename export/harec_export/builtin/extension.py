@@ -84,7 +84,8 @@ class ExtendedNetwork(ClassifierMixin, BaseEstimator):
         return np.asarray(~paused | (share[clips] > 0.7))
 
     def _centres(self, rows: Rows) -> Rows:
-        count = min(_CENTRES_A_LABEL, len(np.unique(rows, axis=0)))
+        rows = np.unique(rows.round(2), axis=0)  # k-means cannot part rows that differ only by rounding
+        count = min(_CENTRES_A_LABEL, len(rows))
         return np.asarray(normalize(KMeans(count, random_state=self.random_state).fit(rows).cluster_centers_))
 
     def _closeness(self, directions: Rows) -> Rows:

@@ -39,12 +39,12 @@ class Clip:
         return zip(self.frames, self.times.tolist(), strict=True)
 
     def mirrored(self) -> "Clip":
-        flip, width = (
-            np.array([[-1, 0, 0, 0], [0, 1, 0, 0], [-1, 0, 1, 0], [0, 0, 0, 1]]),
-            self.frames[0].shape[1],
-        )
+        flip = np.array([[-1, 0, 0, 0], [0, 1, 0, 0], [-1, 0, 1, 0], [0, 0, 0, 1]])
+        width = self.frames[0].shape[1]
         actors = tuple(replace(actor, boxes=actor.boxes @ flip + [width, 0, 0, 0]) for actor in self.actors)
-        frames, vacant = ([cv2.flip(image, 1) for image in images] for images in (self.frames, self.vacant))
+        frames, vacant = (
+            [np.asarray(cv2.flip(image, 1), np.uint8) for image in own] for own in (self.frames, self.vacant)
+        )
         return Clip(frames, self.times, actors, vacant)
 
 

@@ -93,10 +93,9 @@ def main(out: Path, seed: int) -> None:
     room = _living_room(camera, furnish(motion, _YAW, (95, 160, 205)))
     shadows = Shadows(slabs, camera, _WALL_Z, np.array([-0.25, 0.2]), 0.14)
     with VideoWriter(out, _FPS, crf=26, preset="veryslow") as writer:
-        for image, time in zip(
-            film(room, Painter(slabs, camera, 0.16, rng), shadows, len(times)), times, strict=True
-        ):
-            writer.write(cv2.resize(image, _SIZE, interpolation=cv2.INTER_AREA), float(time))
+        images = film(room, Painter(slabs, camera, 0.16, rng), shadows, len(times))
+        for image, time in zip(images, times.tolist(), strict=True):
+            writer.write(np.asarray(cv2.resize(image, _SIZE, interpolation=cv2.INTER_AREA), np.uint8), time)
 
 
 if __name__ == "__main__":
