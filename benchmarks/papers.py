@@ -143,7 +143,7 @@ def joined(data: Path) -> None:
             results = evaluate_splits(clips, splits, recipe, workers=WORKERS).results
             for video, result in zip(videos, results, strict=True):
                 starts = [each.start_s for each in video]
-                truth = np.searchsorted(starts, result.times + 0.5 / FPS) - 1
+                truth = np.searchsorted(starts, (np.arange(len(result.predictions)) + 0.5) / FPS) - 1
                 frames += [
                     each.label == video[i].label for each, i in zip(result.predictions, truth, strict=True)
                 ]
