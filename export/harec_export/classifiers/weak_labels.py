@@ -24,7 +24,7 @@ _FEWEST_CLIPS = 3
 _PLATEAU_QUANTILE = 0.4
 # These are in log-odds of the share.
 _HIGHEST_PLATEAU = 1.0  # above it, no other label has much of a claim
-_CLEAR_LIFT = 2.0
+_CLEAR_LIFT = 2.5
 _LIKELY_LIFT = 1.15
 _LIFT_OVER_CONTAINED = 3.5
 _ACTION_LIFT = 1.0
@@ -62,7 +62,7 @@ class _Label:
     def action(self, plateau: float) -> Flags:
         # Smoothing would erase an action that only one window shows, so a strong one counts unsmoothed.
         sustained = _log_odds(self.smoothed) > plateau + _ACTION_LIFT
-        strong = _log_odds(self.shares[:, self.code]) > plateau + _CLEAR_LIFT
+        strong = _log_odds(self.shares[:, self.code]) > plateau + 2 * _ACTION_LIFT
         return np.asarray(self.best_of_clip | sustained | strong)
 
     def filler(self) -> Flags:
