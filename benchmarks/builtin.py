@@ -42,16 +42,19 @@ def count_falls(events: tuple[Event, ...]) -> int:
     return sum(event.phase == "start" and event.label == "fall" for event in events)
 
 
-def play(
-    model: Path | None, path: Path, end_s: float | None = None, size: tuple[int, int] | None = None
-) -> Playback:
-    recognizer = Recognizer(model)
-    predictions, falls, time = [], [], 0.0
-    for frame, time in read_video(path, end_s=end_s):
-        predictions.append(recognizer.predict(cv2.resize(frame, size) if size else frame, time))
-        falls += [time] * count_falls(predictions[-1].events)
-    falls += [time] * count_falls(recognizer.finish())
-    return Playback(predictions, falls, time)
+@dataclass(frozen=True)
+class Player:
+    model: Path | None
+    colour: bool
+
+    def play(self, path: Path, end_s: float | None = None, size: tuple[int, int] | None = None) -> Playback:
+        recognizer = Recognizer(self.model)
+        predictions, falls, time = [], [], 0.0
+        for frame, time in read_video(path, end_s=end_s, colour=self.colour):
+            predictions.append(recognizer.predict(cv2.resize(frame, size) if size else frame, time))
+            falls += [time] * count_falls(predictions[-1].events)
+        falls += [time] * count_falls(recognizer.finish())
+        return Playback(predictions, falls, time)
 
 
 def listed(folder: Path) -> list[dict[str, str]]:
@@ -93,13 +96,13 @@ def moving_labels(truth: Path, playback: Playback) -> Iterator[str]:
 
 
 def score_actions(
-    model: Path | None, folder: Path, labels: dict[str, str], size: tuple[int, int] | None = None
+    player: Player, folder: Path, labels: dict[str, str], size: tuple[int, int] | None = None
 ) -> dict[str, list[Playback]]:
     """Prints accuracy by class on the clips with `labels`. Returns every clip's playback, by view."""
     playbacks, answers = defaultdict(list), defaultdict(list)
     for row in listed(folder):
         view = folder.name + (", overhead" if row.get("camera") == "cam4" else "")
-        playback = play(model, folder / row["path"], float(row["end_s"]) if "end_s" in row else None, size)
+        playback = player.play(folder / row["path"], float(row["end_s"]) if "end_s" in row else None, size)
         playbacks[view].append(playback)
         if row["label"] in labels:
             answers[view].append((row["label"], playback.action))
@@ -108,11 +111,11 @@ def score_actions(
     return playbacks
 
 
-def score_falls(model: Path | None, folder: Path) -> list[Playback]:
+def score_falls(player: Player, folder: Path) -> list[Playback]:
     """Prints the falls found and the false alarms. Returns the playbacks of the daily activities."""
     found, daily = {}, {}
     for row in listed(folder):
-        name, playback = Path(row["path"]).stem, play(model, folder / row["path"])
+        name, playback = Path(row["path"]).stem, player.play(folder / row["path"])
         if row["label"] == "fall":
             first, last = float(row["fall_start_s"]), float(row["fall_end_s"]) + FALL_DEADLINE_S
             found[name] = any(first <= time <= last for time in playback.falls)
@@ -125,8 +128,8 @@ def score_falls(model: Path | None, folder: Path) -> list[Playback]:
     return list(daily.values())
 
 
-def score_pedestrians(model: Path | None, folder: Path) -> Playback:
-    playback = play(model, folder / "s2l1.mp4")
+def score_pedestrians(player: Player, folder: Path) -> Playback:
+    playback = player.play(folder / "s2l1.mp4")
     labels = Counter(moving_labels(folder / "gt.txt", playback))
     print(f"pets09: {labels['walk'] / labels.total():.1%} of moving people's labels are walk: {dict(labels)}")
     return playback
@@ -135,16 +138,18 @@ def score_pedestrians(model: Path | None, folder: Path) -> Playback:
 @click.command()
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--model", type=click.Path(exists=True, path_type=Path), help="Score this file instead.")
-def main(data: Path, model: Path | None) -> None:
+@click.option("--grey", is_flag=True, help="Feed the decoder's luma plane instead of BGR frames.")
+def main(data: Path, model: Path | None, grey: bool) -> None:
     """Score the built-in model on the real video in DATA."""
     cv2.setNumThreads(1)
+    player = Player(model, colour=not grey)
     without_falls = {
-        **score_actions(model, data / "weizmann", WEIZMANN),
-        **score_actions(model, data / "ixmas", IXMAS, IXMAS_SIZE),
-        "urfd, daily": score_falls(model, data / "urfd"),
-        "pets09": [score_pedestrians(model, data / "pets09")],
-        "foreground": [play(model, data / "foreground" / row["path"]) for row in listed(data / "foreground")],
-        "tree": [play(model, data / "odd" / "waving_trees_empty.mp4")],
+        **score_actions(player, data / "weizmann", WEIZMANN),
+        **score_actions(player, data / "ixmas", IXMAS, IXMAS_SIZE),
+        "urfd, daily": score_falls(player, data / "urfd"),
+        "pets09": [score_pedestrians(player, data / "pets09")],
+        "foreground": [player.play(data / "foreground" / row["path"]) for row in listed(data / "foreground")],
+        "tree": [player.play(data / "odd" / "waving_trees_empty.mp4")],
     }
     without_falls["all"] = [playback for playbacks in without_falls.values() for playback in playbacks]
     print("False falls:")

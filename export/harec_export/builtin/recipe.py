@@ -34,4 +34,4 @@ SETTINGS = FeatureSettings(
 CLIPS = 15_000
 # A missed fall costs more than any other mistake, so its windows count double.
 EMPHASIS = {"fall": 2.0}
-THRESHOLDS = {"fall": 0.65}
+THRESHOLDS = {"fall": 0.75}
