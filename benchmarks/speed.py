@@ -29,7 +29,7 @@ VGA = (640, 480)
 SIZES = {"160x120": (160, 120), "640x480": VGA, "1080p": (1920, 1080), "4K": (3840, 2160)}
 WARM_UP = 150
 CALLS = 1500
-REPEATS = 5
+REPEATS = 3
 POSE_FRAMES = 300
 
 Step = Callable[[Frame, float], Any]

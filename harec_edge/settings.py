@@ -117,15 +117,15 @@ class FeatureSettings:
             raise HarecValueError(f"wrong feature settings: {error!r:.200}") from None
 
 
-# The order of movements over four seconds, the last second on its own, and what varied in the last two.
+# The order of movements and what varied, over two seconds. Over longer, an action in a live stream would be
+# mixed with whatever came before it, which training clips seldom show.
 DEFAULT_SETTINGS = FeatureSettings(
     (
-        *(Block("flow", window_s=4, part=part, parts=3, normalise=True) for part in range(3)),
-        Block("flow", window_s=1, normalise=True),
+        *(Block("flow", window_s=2, part=part, parts=3, normalise=True) for part in range(3)),
         Block("flow", "deviation", window_s=2, normalise=True),
         Block("change", "deviation", window_s=2, normalise=True),
-        Block("edges", window_s=2, normalise=True),
-        Block("edges", "deviation", window_s=2, normalise=True),
+        Block("edges", window_s=1, normalise=True),
+        Block("edges", "deviation", window_s=2, normalise=True, weight=1.3),
         Block("trajectory", window_s=1, weight=0.5),
     ),
     look_interval_s=0.03,

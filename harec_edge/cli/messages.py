@@ -16,7 +16,6 @@ _EXTRA_MODULES = {
         "cv2",
         "joblib",
         "jinja2",
-        "matplotlib",
         "tqdm",
         "threadpoolctl",
     ),
