@@ -5,7 +5,14 @@ import subprocess
 import sys
 from pathlib import Path
 
-BENCHMARKS = ("papers.py", "default_method.py", "scenes.py", "builtin.py", "few_clips.py")
+BENCHMARKS = (
+    "papers.py",
+    "default_method.py",
+    "scenes.py",
+    "builtin.py",
+    "builtin_extension.py",
+    "few_clips.py",
+)
 
 
 def main() -> None:

@@ -115,9 +115,7 @@ def unseen_camera(data: Path, workers: Workers) -> None:
 
 def unknown(data: Path, workers: Workers) -> None:
     clips = read_dataset(data / "ixmas/clips.csv")
-    print(
-        "IXMAS, one action untaught, three folds of actors: its clips unknown / others right / with unknown voting"
-    )
+    print("IXMAS, one action untaught: its clips unknown / others right / with unknown voting")
     shares = []
     for action in sorted({clip.label for clip in clips}):
         splits = [

@@ -164,8 +164,8 @@ def main(data: Path, peer_env: Path, picture: Path | None) -> None:
         for cases in (our_cases(data), method_cases(data)):
             for name, cost in cases:
                 costs[name] = cost
-                cells = f"{cost.people:.1f} | {cost.mean_us:.0f} | {cost.p99_us:.0f} | 1/{pose_us / cost.mean_us:.0f}"
-                print(f"| {name} | {cells} |", flush=True)
+                cells = f"{cost.people:.1f} | {cost.mean_us:.0f} | {cost.p99_us:.0f}"
+                print(f"| {name} | {cells} | 1/{pose_us / cost.mean_us:.0f} |", flush=True)
     print(f"\nTwo cameras on two threads: {two_thread_gain(data):.2f} times the throughput of one thread.")
     if picture:
         shown = (

@@ -1,4 +1,4 @@
-"""Footage for timing: real people at any size and in any number, in frames that are not in the CPU's cache."""
+"""Footage for timing: real people at any size and in any number, in frames that are not in cache."""
 
 import itertools
 import math

@@ -1,4 +1,4 @@
-"""Checks what a caller passes about a frame, and presents it as the core takes it. Frames are never copied."""
+"""Checks what a caller passes about a frame, and presents it as the core takes it."""
 
 import operator
 from collections.abc import Callable

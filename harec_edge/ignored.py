@@ -11,7 +11,7 @@ from harec_edge.frames import checked_boxes, checked_mask
 
 
 def ignored_areas(ignore: ArrayLike) -> Callable[[int, int], NDArray[Any]]:
-    """Checks a mask or rectangles, and returns what makes the mask from the first frame's height and width."""
+    """Checks a mask or rectangles. Returns what makes the mask from the first frame's height and width."""
     if isinstance(ignore, np.ndarray) and (
         ignore.dtype == bool or ignore.shape[-1:] != (4,) or ignore.ndim > 2
     ):

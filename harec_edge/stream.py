@@ -27,7 +27,7 @@ class Observation(NamedTuple):
 
 
 class FeatureStream:
-    """One camera's or one clip's state. The options are those of `Recognizer`. Not for two threads at once."""
+    """One camera's or one clip's state. The options are those of `Recognizer`. For one thread."""
 
     def __init__(
         self,

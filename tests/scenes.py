@@ -44,9 +44,9 @@ def walker(time, start=40.0, floor=200.0, height=120.0):
     return start + 0.65 * height * time, floor, height, swing, (swing, -swing)
 
 
-def waver(time, x=160.0, floor=200.0, height=120.0):
+def waver(time, x=160.0, floor=200.0, height=120.0, sweep=0.7):
     """`draw_figure`'s arguments for someone waving both arms."""
-    angle = 2.0 + 0.7 * np.sin(2 * np.pi * 1.1 * time)
+    angle = 2.7 - sweep + sweep * np.sin(2 * np.pi * 1.1 * time)
     return x + 0.02 * height * np.sin(2 * np.pi * 0.55 * time), floor, height, 0.05, (angle, -angle)
 
 

@@ -19,7 +19,7 @@ WINDOW_FRAMES = 30
 
 
 class OpenCVPipeline:
-    """MOG2, clean-up, the largest blob, radial bins with Hu moments, DIS flow on a grid, a window, the model."""
+    """MOG2, the largest blob, radial bins with Hu moments, DIS flow on a grid, a window, the model."""
 
     def __init__(self) -> None:
         cv2.setNumThreads(1)

@@ -21,11 +21,15 @@ def plain_foregrounds(frames):
         yield differs.astype(np.uint8)
 
 
-@pytest.mark.parametrize(("height", "width", "layout"), [(17, 33, "padded"), (31, 16, "reversed"), (23, 67, "packed")])
+@pytest.mark.parametrize(
+    ("height", "width", "layout"), [(17, 33, "padded"), (31, 16, "reversed"), (23, 67, "packed")]
+)
 def test_silhouettes_come_from_one_gaussian_a_pixel(height, width, layout):
     rng = np.random.default_rng(0)
     noise = rng.normal(size=(40, height, width)) * np.linspace(0, 9, width)
-    frames = (rng.uniform(60, 130, (height, width)) + noise + 0.3 * np.arange(40)[:, None, None]).astype(np.uint8)
+    frames = (rng.uniform(60, 130, (height, width)) + noise + 0.3 * np.arange(40)[:, None, None]).astype(
+        np.uint8
+    )
     for index in range(5, 40):
         frames[index, 3:14, index // 5 : index // 5 + 7] = 220
 

@@ -37,7 +37,9 @@ def test_the_builtin_model_sees_a_walk_within_0_6_s(walk):
 
 @pytest.mark.slow_under_emulation
 def test_one_walks_while_another_waves():
-    frames = film(lambda t: walker(t, 30, 110, 80), lambda t: waver(t, 220, 230, 100), seconds=4, empty_s=0.5)
+    frames = film(
+        lambda t: walker(t, 30, 110, 80), lambda t: waver(t, 220, 230, 100, sweep=0.4), seconds=4, empty_s=0.5
+    )
     recognizer = Recognizer()
     results = run(recognizer, frames)
     ids = {person.label: person.id for person in results[-1].people}

@@ -28,7 +28,7 @@ def negative_square_distances(points: Rows, centres: Rows) -> Rows:
 
 
 def place_centres(points: Rows, codes: Codes, folds: Codes, seeds: Codes) -> Centres:
-    """Moves the rows `seeds` by k-means within each class and fold, so that a fold's centres can be left out."""
+    """Moves the rows `seeds` by k-means within each class and fold, so that a fold can be left out."""
     centres = Centres(points[seeds], codes[seeds], folds[seeds])
     for code, fold in set(zip(centres.codes.tolist(), centres.folds.tolist(), strict=True)):
         members = points[(codes == code) & (folds == fold)]
