@@ -4,6 +4,8 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <atomic>
+#include <chrono>
 #include <cmath>
 #include <stdexcept>
 
@@ -53,6 +55,30 @@ py::tuple people_of(const std::vector<harec::Track>& tracks) {
   return people;
 }
 
+// Releases the GIL for a scope. A thread that finds the GIL taken goes to sleep, and waking it takes
+// longer than the few microseconds of Python between two frames. So when another camera's thread has only
+// just gone back to Python, this one spins until that thread returns to the core, or has had time to.
+class GilRelease {
+ public:
+  GilRelease() { busy_until_.store(0); }
+  GilRelease(const GilRelease&) = delete;
+  GilRelease& operator=(const GilRelease&) = delete;
+  ~GilRelease() {
+    while (now() < busy_until_.load()) {
+    }
+    busy_until_.store(now() + kUsualTurnNs);
+  }
+
+ private:
+  static std::int64_t now() {
+    return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+  }
+
+  static constexpr std::int64_t kUsualTurnNs = 30'000;
+  static inline std::atomic<std::int64_t> busy_until_{0};
+  py::gil_scoped_release released_;
+};
+
 // A pipeline that remembers its last frame's size, for foreground().
 class Pipeline {
  public:
@@ -68,7 +94,7 @@ class Pipeline {
       hints.boxes = &boxes_;
     }
     {
-      const py::gil_scoped_release released;
+      const GilRelease released;
       core_.push(view, elapsed, hints);
     }
     shape_ = {view.height, view.width};
