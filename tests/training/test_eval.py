@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from filmed import acted, empty_room, play, write
 from harec_edge import Event, MultiCamera, Prediction
@@ -62,7 +63,8 @@ def test_a_fold_is_what_training_without_that_person_gives(data, workers, tmp_pa
     card = cross_validate(clips, "subject", workers=workers)
     assert [scored.clip for scored in card.results] == clips
     others = [clip for clip in clips if clip.columns["subject"] != "p0"]
-    train(others, workers=workers).checkpoint.export(tmp_path / "others.onnx")
+    with threadpool_limits(1):  # as the folds were fitted: the number of threads changes the rounding
+        train(others, workers=workers).checkpoint.export(tmp_path / "others.onnx")
     for scored in card.results[::4]:
         assert_as_played(scored, tmp_path / "others.onnx", 1e-3)
 
