@@ -1,17 +1,24 @@
-"""The stored models of format 1, and what they and the descriptors make of the stored clip."""
+"""The stored models of format 1, and what they and the descriptors make of the stored clips."""
 
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
 
+from harec_edge import Recognizer
 from harec_edge.model import Model
 from harec_edge.settings import Block, FeatureSettings
+from harec_edge.sources.video import read_video
 from harec_edge.stream import FeatureStream
 
 FOLDER = Path(__file__).parent / "fixtures" / "format-1"
 METHODS = ("default", "radial-svm", "hybrid-mil")
+CHECKPOINTS = (*METHODS, "extended")
+MODELS = (*CHECKPOINTS, "builtin")
 FPS = 15
 ACTION = "walk"
+# The extended model was taught waves under a name of its own.
+TAUGHT_ACTION, TAUGHT_LABEL = "wave", "signal"
 
 
 def stored(name):
@@ -35,3 +42,20 @@ def model_outputs(path):
     model = Model(path)
     rows = feature_rows(model.info.settings)
     return {"features": rows, "probabilities": model.probabilities(rows)}
+
+
+def videos_of(action: str) -> list[Path]:
+    """Rendered people whom no stored model has seen."""
+    return sorted((FOLDER / "videos").glob(f"{action}-[0-9].mp4"))
+
+
+def play(model: Model, video: Path) -> tuple[str | None, set[str]]:
+    """With no boxes or masks: the action with the most confidence, and those whose event started."""
+    recognizer = Recognizer(model)
+    predictions = [recognizer.predict(frame, timestamp) for frame, timestamp in read_video(video)]
+    votes: Counter[str] = Counter()
+    for each in predictions:
+        if each.label not in (None, "unknown", *model.info.resting):
+            votes[each.label] += each.confidence
+    events = [*(event for each in predictions for event in each.events), *recognizer.finish()]
+    return max(votes, key=votes.get, default=None), {event.label for event in events}
