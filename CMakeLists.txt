@@ -3,10 +3,10 @@ project(harec LANGUAGES CXX)
 
 option(HAREC_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
-file(GLOB harec_sources CONFIGURE_DEPENDS cpp/src/*.cpp)
+file(GLOB_RECURSE harec_sources CONFIGURE_DEPENDS cpp/src/*.cpp)
 add_library(harec_core STATIC ${harec_sources})
 add_library(harec::core ALIAS harec_core)
-target_include_directories(harec_core PUBLIC cpp/include)
+target_include_directories(harec_core PUBLIC cpp/include PRIVATE cpp/src)
 target_compile_features(harec_core PUBLIC cxx_std_17)
 set_target_properties(harec_core PROPERTIES POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden)
 # Without fused multiply-add, Arm and x86 round alike. The two math flags let loops with sqrt and
@@ -17,7 +17,8 @@ target_compile_options(harec_core PRIVATE -Wall -Wextra -Wshadow -ffp-contract=o
 if(SKBUILD)
   find_package(Python REQUIRED COMPONENTS Interpreter Development.Module)
   find_package(pybind11 CONFIG REQUIRED)
-  pybind11_add_module(_core NO_EXTRAS cpp/bindings.cpp)
+  pybind11_add_module(_core NO_EXTRAS cpp/python/bindings.cpp)
+  target_include_directories(_core PRIVATE cpp/src)  # It also exposes single descriptors.
   target_link_libraries(_core PRIVATE harec::core)
   install(TARGETS _core DESTINATION harec_edge)
 endif()

@@ -15,7 +15,7 @@ import cv2
 
 from harec_edge import Event, Prediction, Recognizer
 from harec_edge.sources.video import read_video
-from harec_export.scoring import count_votes, winner
+from harec_export.evaluation.scoring import count_votes, winner
 
 WEIZMANN = {"walk": "walk", "run": "run", "bend": "bend", "wave1": "wave", "wave2": "wave"}
 WEIZMANN |= {"jump": "jump", "pjump": "jump", "jack": "jump"}

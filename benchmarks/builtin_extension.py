@@ -8,7 +8,7 @@ import click
 from builtin import IXMAS, WEIZMANN
 from few_clips import pair_splits
 from harec_export import Clip, Recipe, Split, Workers, evaluate_model, evaluate_splits, read_dataset
-from harec_export.scorecard import tally
+from harec_export.evaluation.scorecard import tally
 
 PAIRS = 4
 

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 
 from harec_edge import UNKNOWN, Recognizer, open_source
-from harec_edge.frames import Frame
+from harec_edge.features.inputs import Frame
 from harec_export import (
     Recipe,
     Split,
@@ -21,8 +21,8 @@ from harec_export import (
     read_dataset,
     train,
 )
-from harec_export.dataset import Clip
-from harec_export.scoring import count_votes, winner
+from harec_export.data.dataset import Clip
+from harec_export.evaluation.scoring import count_votes, winner
 
 Frames = list[tuple[Frame, float]]
 

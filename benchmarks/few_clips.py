@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from harec_export import Clip, Recipe, Scorecard, Split, Workers, evaluate_splits, make_splits, read_dataset
-from harec_export.scorecard import Tally, tally
+from harec_export.evaluation.scorecard import Tally, tally
 
 
 def pair_splits(clips: Sequence[Clip]) -> list[Split]:

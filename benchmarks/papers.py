@@ -11,14 +11,14 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import has_fit_parameter
 
-from harec_edge.model import ModelInfo
-from harec_edge.settings import Block, FeatureSettings
+from harec_edge.features.settings import Block, FeatureSettings
+from harec_edge.models.metadata import ModelInfo
 from harec_export import Clip, Recipe, Scorecard, Split, Workers, evaluate_splits, make_splits, read_dataset
 from harec_export.classifiers import KernelClassifier, MultipleInstanceBoost, PairwiseSVM
-from harec_export.corpus import load_corpus
-from harec_export.scorecard import tally
-from harec_export.scoring import score_clip
-from harec_export.variations import AS_FILMED
+from harec_export.evaluation.scorecard import tally
+from harec_export.evaluation.scoring import score_clip
+from harec_export.extraction.corpus import load_corpus
+from harec_export.extraction.variations import AS_FILMED
 from joined_clips import FPS, after_a_walk, one_video_an_actor, whole
 
 PAPER_METHODS = ("radial-svm", "hybrid-mil")

@@ -15,9 +15,9 @@ from numpy.typing import NDArray
 from scipy.optimize import linear_sum_assignment
 
 from harec_edge import open_source
-from harec_edge.frames import Frame
-from harec_edge.settings import Block, FeatureSettings
-from harec_edge.stream import FeatureStream, Observation
+from harec_edge.features.inputs import Frame
+from harec_edge.features.settings import Block, FeatureSettings
+from harec_edge.features.stream import FeatureStream, Observation
 
 MATCHING_OVERLAP = 0.4
 TRUE_FOREGROUND, LAST_BACKGROUND = 255, 50  # levels between these are not scored

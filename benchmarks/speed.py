@@ -20,10 +20,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from harec_edge import Prediction, Recognizer
-from harec_edge.frames import Frame
+from harec_edge.features.inputs import Frame
 from harec_export import Recipe, read_dataset, train
 from peers.opencv_pipeline import OpenCVPipeline
-from speed_footage import LAYOUTS, Footage, from_pets, from_weizmann
+from speed_footage import LAYOUTS, FrameLoop, from_pets, from_weizmann
 
 VGA = (640, 480)
 SIZES = {"160x120": (160, 120), "640x480": VGA, "1080p": (1920, 1080), "4K": (3840, 2160)}
@@ -41,7 +41,7 @@ class Cost(NamedTuple):
     people: float  # found in an average frame
 
 
-def measure(start: Callable[[], Step], footage: Footage) -> Cost:
+def measure(start: Callable[[], Step], footage: FrameLoop) -> Cost:
     """The median of several runs, each with a fresh state."""
     runs = []
     frames = footage.play(WARM_UP + CALLS)
@@ -60,13 +60,13 @@ def measure(start: Callable[[], Step], footage: Footage) -> Cost:
     return Cost(*np.median(runs, axis=0))
 
 
-def harec(footage: Footage, model: Path | None = None, layout: str = "BGR") -> Cost:
+def harec(footage: FrameLoop, model: Path | None = None, layout: str = "BGR") -> Cost:
     return measure(
         lambda: Recognizer(model, pixel_format="yuv420" if layout == "YUV420" else None).predict, footage
     )
 
 
-def mediapipe_us(footage: Footage, environment: Path) -> float:
+def mediapipe_us(footage: FrameLoop, environment: Path) -> float:
     python = environment / "bin/python"
     if not any(environment.glob("lib/*/site-packages/mediapipe")):
         venv.create(environment, with_pip=True)

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from harec_edge import open_source
-from harec_edge.frames import Frame
+from harec_edge.features.inputs import Frame
 from harec_export import read_dataset
 
 FPS = 30
@@ -25,7 +25,7 @@ LAYOUTS: dict[str, Callable[[Frame], Frame]] = {
 }
 
 
-class Footage:
+class FrameLoop:
     """An empty scene, then frames with people, played forwards and backwards for as long as wanted."""
 
     def __init__(self, empty: Frame, frames: Sequence[Frame]) -> None:
@@ -43,7 +43,7 @@ class Footage:
 
 def from_weizmann(
     data: Path, size: tuple[int, int], layout: str = "BGR", people: int = 1, noise: float = 2
-) -> Footage:
+) -> FrameLoop:
     """One walker, several people doing jumping jacks side by side, or nobody, with a sensor's noise."""
     clips = read_dataset(data / "weizmann/clips.csv")
     walk = _decode(next(clip.path for clip in clips if clip.label == "walk"))
@@ -60,7 +60,7 @@ def from_weizmann(
     return _as_filmed(empty, frames, size, layout, noise)
 
 
-def from_pets(data: Path, size: tuple[int, int]) -> Footage:
+def from_pets(data: Path, size: tuple[int, int]) -> FrameLoop:
     """A busy square. Filmed at 7 fps and played at 30, so everyone hurries."""
     frames = _decode(next((data / "pets09").glob("*.mp4")))
     return _as_filmed(np.median(frames[::40], axis=0).astype(np.uint8), frames[:250], size, "BGR", 0)
@@ -68,7 +68,7 @@ def from_pets(data: Path, size: tuple[int, int]) -> Footage:
 
 def _as_filmed(
     empty: Frame, frames: Sequence[Frame], size: tuple[int, int], layout: str, noise: float
-) -> Footage:
+) -> FrameLoop:
     width, height = size
     grain = (
         np.random.default_rng(0)
@@ -80,7 +80,7 @@ def _as_filmed(
         LAYOUTS[layout](cv2.add(cv2.resize(frame, size), grain[index:][:height], dtype=cv2.CV_8U))
         for index, frame in enumerate([empty, *frames])
     ]
-    return Footage(filmed[0], filmed[1:])
+    return FrameLoop(filmed[0], filmed[1:])
 
 
 def _decode(path: Path) -> list[Frame]:

@@ -21,7 +21,7 @@ import numpy as np
 from harec_edge.sources.video import read_video
 from harec_edge.sources.writer import VideoWriter
 from harec_export import Clip, Recipe, Workers, read_dataset
-from harec_export.corpus import load_corpus
+from harec_export.extraction.corpus import load_corpus
 
 REPEATS = 5
 

@@ -8,11 +8,11 @@ from harec_edge.errors import DataError, HarecError, HarecTypeError, HarecValueE
 from harec_edge.results import UNKNOWN, Event, Person, Prediction
 
 if TYPE_CHECKING:
-    from harec_edge.describing import describe, describe_mask
-    from harec_edge.model import Model
+    from harec_edge.features.describe import describe, describe_mask
+    from harec_edge.features.settings import Block, FeatureSettings
+    from harec_edge.models.loading import Model
     from harec_edge.multicamera import MultiCamera
     from harec_edge.recognizer import Recognizer
-    from harec_edge.settings import Block, FeatureSettings
     from harec_edge.sources import open_source
 
 # Python started in a checkout imports this folder, while the compiled core is where pip installed it.
@@ -41,13 +41,13 @@ __all__ = [
 
 # Loaded on first use, so that `harec --help` does not wait for numpy.
 _MODULES = {
-    "Block": "settings",
-    "FeatureSettings": "settings",
-    "Model": "model",
+    "Block": "features.settings",
+    "FeatureSettings": "features.settings",
+    "Model": "models.loading",
     "MultiCamera": "multicamera",
     "Recognizer": "recognizer",
-    "describe": "describing",
-    "describe_mask": "describing",
+    "describe": "features.describe",
+    "describe_mask": "features.describe",
     "open_source": "sources",
 }
 

@@ -5,13 +5,13 @@ import threading
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
-from harec_edge.clock import Clock
 from harec_edge.errors import HarecTypeError, HarecValueError
-from harec_edge.frames import Frame, frame_reader
-from harec_edge.fusion import Fusion, Sighting
-from harec_edge.model import Model
+from harec_edge.events.fusion import Fusion, Sighting
+from harec_edge.features.clock import Clock
+from harec_edge.features.inputs import Frame, frame_reader
+from harec_edge.features.stream import FeatureStream
+from harec_edge.models.loading import Model
 from harec_edge.results import UNKNOWN, Event, Prediction
-from harec_edge.stream import FeatureStream
 
 MAX_CAMERAS = 64
 

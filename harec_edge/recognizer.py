@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from harec_edge.errors import HarecError
-from harec_edge.frames import Frame
-from harec_edge.interpreter import Interpreter
-from harec_edge.model import Model
+from harec_edge.events.interpreter import Interpreter
+from harec_edge.features.inputs import Frame
+from harec_edge.features.stream import FeatureStream
+from harec_edge.models.loading import Model
 from harec_edge.results import UNKNOWN, Event, Prediction
-from harec_edge.stream import FeatureStream
 
 _PATIENCE_S = 5.0
 

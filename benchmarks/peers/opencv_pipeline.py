@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harec_edge import Model
-from harec_edge.frames import Frame
+from harec_edge.features.inputs import Frame
 
 WORKING_SIZE = (160, 120)
 PATCH_SIDE = 48

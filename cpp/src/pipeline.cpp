@@ -5,6 +5,9 @@
 #include <stdexcept>
 #include <utility>
 
+#include "background/gaussian_background.hpp"
+#include "features/person_features.hpp"
+
 namespace harec {
 namespace {
 
@@ -34,6 +37,13 @@ void check_frame(const ImageView& frame, double elapsed, const Hints& hints) {
   }
 }
 
+struct Slot {
+  PersonFeatures features;
+  std::int64_t id = 0;  // 0 while free
+  double since_look = 0;
+  bool answered = false;
+};
+
 }  // namespace
 
 int check_settings(const Settings& settings) {
@@ -52,51 +62,41 @@ int check_settings(const Settings& settings) {
   return size;
 }
 
-Pipeline::Pipeline(Settings settings)
-    : settings_(std::move(settings)), feature_size_(check_settings(settings_)) {
-  slots_.reserve(kMaxPeople);
-  described_.reserve(kMaxPeople);
-  features_.resize(static_cast<std::size_t>(kMaxPeople) * feature_size_);
-}
+struct Pipeline::State {
+  Settings settings;
+  int feature_size = 0;
+  Scene scene;
+  GaussianBackground gaussian;
+  std::vector<Track> whole_frame;
+  std::vector<Slot> slots;
+  std::vector<std::int64_t> described;
+  std::vector<float> features;
+  double since_answer = 0;
+  int frame_width = 0;
+  int frame_height = 0;
 
-void Pipeline::reset() {
-  scene_.reset();
-  gaussian_.reset();
-  whole_frame_.clear();
-  described_.clear();
-  for (Slot& slot : slots_) slot.id = 0;
-  since_answer_ = 0;
-}
-
-Status Pipeline::status() const { return whole_frame_.empty() ? scene_.status() : Status::ok; }
-
-void Pipeline::push(const ImageView& frame, double elapsed, const Hints& hints) {
-  check_frame(frame, elapsed, hints);
-  scene_.update(frame, elapsed, hints);
-  if (settings_.gaussian_background && !hints.mask) gaussian_.update(scene_.working_luma(), elapsed);
-  whole_frame_.clear();
-  if (settings_.cropped && hints.boxes == nullptr && scene_.status() != Status::no_signal) {
-    whole_frame_.push_back({1, {0, 0, static_cast<float>(frame.width), static_cast<float>(frame.height)}});
-  }
-  look_at_people(frame, elapsed, hints);
-  write_rows(elapsed);
-}
+  const std::vector<Track>& tracks() const { return whole_frame.empty() ? scene.tracks() : whole_frame; }
+  Slot& slot_of(std::int64_t id);
+  ImageView silhouette_of(const Box& box, const ImageView& frame, const Hints& hints) const;
+  void look_at_people(const ImageView& frame, double elapsed, const Hints& hints);
+  void write_rows(double elapsed);
+};
 
 // The person's slot, or else a free one, whose id is still 0.
-Pipeline::Slot& Pipeline::slot_of(std::int64_t id) {
+Slot& Pipeline::State::slot_of(std::int64_t id) {
   for (const std::int64_t wanted : {id, std::int64_t{0}}) {
-    for (Slot& slot : slots_) {
+    for (Slot& slot : slots) {
       if (slot.id == wanted) return slot;
     }
   }
-  return slots_.emplace_back(
-      Slot{PersonFeatures(settings_.blocks, settings_.look_interval - kToleranceSeconds)});
+  return slots.emplace_back(
+      Slot{PersonFeatures(settings.blocks, settings.look_interval - kToleranceSeconds)});
 }
 
-ImageView Pipeline::silhouette_of(const Box& box, const ImageView& frame, const Hints& hints) const {
-  const ImageView all = hints.mask                      ? *hints.mask
-                        : settings_.gaussian_background ? gaussian_.foreground()
-                                                        : scene_.working_foreground();
+ImageView Pipeline::State::silhouette_of(const Box& box, const ImageView& frame, const Hints& hints) const {
+  const ImageView all = hints.mask                     ? *hints.mask
+                        : settings.gaussian_background ? gaussian.foreground()
+                                                       : scene.working_foreground();
   // A tracker's box can lag a swinging limb.
   const float margin = 0.1F * std::max(box.width, box.height);
   const auto span = [margin](float first, float length, int pixels, int cells) {
@@ -110,11 +110,11 @@ ImageView Pipeline::silhouette_of(const Box& box, const ImageView& frame, const 
   return all.crop(left, top, columns, rows);
 }
 
-void Pipeline::look_at_people(const ImageView& frame, double elapsed, const Hints& hints) {
-  const bool resized = frame.width != frame_width_ || frame.height != frame_height_;
-  frame_width_ = frame.width;
-  frame_height_ = frame.height;
-  for (Slot& slot : slots_) {
+void Pipeline::State::look_at_people(const ImageView& frame, double elapsed, const Hints& hints) {
+  const bool resized = frame.width != frame_width || frame.height != frame_height;
+  frame_width = frame.width;
+  frame_height = frame.height;
+  for (Slot& slot : slots) {
     slot.since_look += elapsed;
     const auto same = [&](const Track& track) { return track.id == slot.id; };
     if (resized || slot.since_look > kLongestStepSeconds ||
@@ -128,7 +128,7 @@ void Pipeline::look_at_people(const ImageView& frame, double elapsed, const Hint
       slot.id = track.id;
       slot.since_look = 0;
       slot.answered = false;
-    } else if (slot.since_look < settings_.look_interval - kToleranceSeconds) {
+    } else if (slot.since_look < settings.look_interval - kToleranceSeconds) {
       continue;
     }
     slot.features.add(
@@ -138,25 +138,69 @@ void Pipeline::look_at_people(const ImageView& frame, double elapsed, const Hint
 }
 
 // Everyone is described together, so that the classifier runs once; a newcomer does not wait their turn.
-void Pipeline::write_rows(double elapsed) {
-  described_.clear();
-  since_answer_ += elapsed;
+void Pipeline::State::write_rows(double elapsed) {
+  described.clear();
+  since_answer += elapsed;
   const auto ready = [](const Slot& slot) {
     return slot.id != 0 && slot.features.age() >= kWarmUpSeconds - kToleranceSeconds;
   };
   const auto newcomer = [&](const Slot& slot) { return ready(slot) && !slot.answered; };
-  if (since_answer_ < settings_.answer_interval - kToleranceSeconds &&
-      std::none_of(slots_.begin(), slots_.end(), newcomer)) {
+  if (since_answer < settings.answer_interval - kToleranceSeconds &&
+      std::none_of(slots.begin(), slots.end(), newcomer)) {
     return;
   }
-  since_answer_ = 0;
+  since_answer = 0;
   for (const Track& track : tracks()) {
     Slot& slot = slot_of(track.id);
     if (!ready(slot)) continue;
-    slot.features.write(&features_[described_.size() * feature_size_]);
+    slot.features.write(&features[described.size() * feature_size]);
     slot.answered = true;
-    described_.push_back(track.id);
+    described.push_back(track.id);
   }
 }
+
+Pipeline::Pipeline(Settings settings) : state_(std::make_unique<State>()) {
+  State& state = *state_;
+  state.feature_size = check_settings(settings);
+  state.settings = std::move(settings);
+  state.slots.reserve(kMaxPeople);
+  state.described.reserve(kMaxPeople);
+  state.features.resize(static_cast<std::size_t>(kMaxPeople) * state.feature_size);
+}
+
+Pipeline::~Pipeline() = default;
+
+void Pipeline::reset() {
+  State& state = *state_;
+  state.scene.reset();
+  state.gaussian.reset();
+  state.whole_frame.clear();
+  state.described.clear();
+  for (Slot& slot : state.slots) slot.id = 0;
+  state.since_answer = 0;
+}
+
+void Pipeline::push(const ImageView& frame, double elapsed, const Hints& hints) {
+  check_frame(frame, elapsed, hints);
+  State& state = *state_;
+  state.scene.update(frame, elapsed, hints);
+  if (state.settings.gaussian_background && !hints.mask) {
+    state.gaussian.update(state.scene.working_luma(), elapsed);
+  }
+  state.whole_frame.clear();
+  if (state.settings.cropped && hints.boxes == nullptr && state.scene.status() != Status::no_signal) {
+    state.whole_frame.push_back(
+        {1, {0, 0, static_cast<float>(frame.width), static_cast<float>(frame.height)}});
+  }
+  state.look_at_people(frame, elapsed, hints);
+  state.write_rows(elapsed);
+}
+
+Scene& Pipeline::scene() { return state_->scene; }
+Status Pipeline::status() const { return state_->whole_frame.empty() ? state_->scene.status() : Status::ok; }
+const std::vector<Track>& Pipeline::tracks() const { return state_->tracks(); }
+const std::vector<std::int64_t>& Pipeline::described() const { return state_->described; }
+const float* Pipeline::features() const { return state_->features.data(); }
+int Pipeline::feature_size() const { return state_->feature_size; }
 
 }  // namespace harec

@@ -1,10 +1,10 @@
 #include "harec/scene.hpp"
 
-#include "harec/box_follower.hpp"
-#include "harec/bytes.hpp"
-#include "harec/detector.hpp"
-#include "harec/silhouettes.hpp"
-#include "harec/working_image.hpp"
+#include "imaging/bytes.hpp"
+#include "imaging/working_image.hpp"
+#include "motion_segmenter.hpp"
+#include "tracking/box_tracker.hpp"
+#include "tracking/silhouettes.hpp"
 
 namespace harec {
 
@@ -16,11 +16,11 @@ struct Scene::State {
   int ignored_height = 0;
   Bytes allowed;
   Bytes boxed;  // the foreground within supplied boxes
-  Detector detector;
+  MotionSegmenter segmenter;
   Silhouettes silhouettes;
-  BoxFollower follower;
+  BoxTracker box_tracker;
 
-  enum class Source : std::uint8_t { nothing, detector, boxes, mask };
+  enum class Source : std::uint8_t { nothing, segmenter, boxes, mask };
   Source source = Source::nothing;  // of the foreground
   Status status = Status::calibrating;
   std::vector<Track> tracks;
@@ -28,7 +28,7 @@ struct Scene::State {
 
   void mark_allowed();
   void resize(const ImageView& frame);
-  // The detector looks at some frames only; unless `fresh`, its last look will do.
+  // The segmenter takes some frames only; unless `fresh`, the last of them will do.
   const Bytes& foreground(bool fresh);
 };
 
@@ -48,7 +48,7 @@ void Scene::State::mark_allowed() {
 
 void Scene::State::resize(const ImageView& frame) {
   if (grid.width != 0) {
-    follower.rescale(ratio(frame.width, grid.frame_width), ratio(frame.height, grid.frame_height));
+    box_tracker.rescale(ratio(frame.width, grid.frame_width), ratio(frame.height, grid.frame_height));
   }
   grid = Grid::over(frame.width, frame.height);
   image.reset(grid);
@@ -58,14 +58,14 @@ void Scene::State::resize(const ImageView& frame) {
 }
 
 const Bytes& Scene::State::foreground(bool fresh) {
-  const auto detected = [&]() -> const Bytes& {
-    return fresh ? detector.latest_foreground(image, allowed) : detector.foreground();
+  const auto segmented = [&]() -> const Bytes& {
+    return fresh ? segmenter.latest_foreground(image, allowed) : segmenter.foreground();
   };
   if (source == Source::mask) return silhouettes.cells();
-  if (source == Source::detector) return detected();
+  if (source == Source::segmenter) return segmented();
   boxed.reset(grid);
   if (source == Source::nothing) return boxed;
-  const Bytes& all = detected();
+  const Bytes& all = segmented();
   for (const Track& track : tracks) {
     const Rect rect = grid.cells_of(track.box);
     for (int y = rect.top; y < rect.bottom && !rect.empty(); ++y) {
@@ -93,8 +93,8 @@ void Scene::reset() {
   State& state = *state_;
   state.grid = {};
   state.source = State::Source::nothing;
-  state.detector.reset();
-  state.follower.reset();
+  state.segmenter.reset();
+  state.box_tracker.reset();
   state.tracks.clear();
   state.status = Status::calibrating;
 }
@@ -109,7 +109,7 @@ void Scene::update(const ImageView& frame, double elapsed, const Hints& hints) {
   state.tracks.clear();
   const auto seconds = static_cast<float>(std::min(elapsed, 3600.0));
   const auto follow = [&](const std::vector<Box>& boxes) {
-    state.follower.update(boxes, frame.width, frame.height, seconds, state.last_id, state.tracks);
+    state.box_tracker.update(boxes, frame.width, frame.height, seconds, state.last_id, state.tracks);
   };
   if (hints.mask) {
     state.silhouettes.update(*hints.mask, state.allowed);
@@ -118,19 +118,19 @@ void Scene::update(const ImageView& frame, double elapsed, const Hints& hints) {
     state.source = State::Source::mask;
     return;
   }
-  // Supplied boxes need the detector too: it knows the shapes inside them.
-  state.status = state.detector.update(grid, state.image, state.allowed, seconds);
+  // Supplied boxes need the segmenter too: it knows the shapes inside them.
+  state.status = state.segmenter.update(grid, state.image, state.allowed, seconds);
   const bool signal = state.status != Status::no_signal;
   if (hints.boxes != nullptr) {
     follow(*hints.boxes);
-    if (signal) state.detector.learn_names(state.tracks);
+    if (signal) state.segmenter.learn_names(state.tracks);
     if (signal || !state.tracks.empty()) state.status = Status::ok;
     state.source = signal ? State::Source::boxes : State::Source::nothing;
     return;
   }
-  state.follower.wait(seconds);
-  if (signal) state.detector.report(state.last_id, state.tracks);
-  state.source = signal ? State::Source::detector : State::Source::nothing;
+  state.box_tracker.wait(seconds);
+  if (signal) state.segmenter.report(state.last_id, state.tracks);
+  state.source = signal ? State::Source::segmenter : State::Source::nothing;
 }
 
 Status Scene::status() const { return state_->status; }

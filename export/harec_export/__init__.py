@@ -7,34 +7,34 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from harec_export.checkpoint import Checkpoint as Checkpoint
-    from harec_export.dataset import Clip as Clip
-    from harec_export.dataset import read_dataset as read_dataset
-    from harec_export.evaluation import cross_validate as cross_validate
-    from harec_export.evaluation import evaluate_model as evaluate_model
-    from harec_export.evaluation import evaluate_splits as evaluate_splits
-    from harec_export.exporting import export_model as export_model
-    from harec_export.recipe import Recipe as Recipe
-    from harec_export.scorecard import Scorecard as Scorecard
-    from harec_export.splits import Split as Split
-    from harec_export.splits import make_splits as make_splits
-    from harec_export.training import train as train
+    from harec_export.data.dataset import Clip as Clip
+    from harec_export.data.dataset import read_dataset as read_dataset
+    from harec_export.data.splits import Split as Split
+    from harec_export.data.splits import make_splits as make_splits
+    from harec_export.evaluation.protocols import cross_validate as cross_validate
+    from harec_export.evaluation.protocols import evaluate_model as evaluate_model
+    from harec_export.evaluation.protocols import evaluate_splits as evaluate_splits
+    from harec_export.evaluation.scorecard import Scorecard as Scorecard
+    from harec_export.onnx_export.exporter import export_model as export_model
+    from harec_export.training.checkpoint import Checkpoint as Checkpoint
+    from harec_export.training.recipe import Recipe as Recipe
+    from harec_export.training.trainer import train as train
     from harec_export.workers import Workers as Workers
 
 _MODULES = {
-    "Checkpoint": "checkpoint",
-    "Clip": "dataset",
-    "Recipe": "recipe",
-    "Scorecard": "scorecard",
-    "Split": "splits",
+    "Checkpoint": "training.checkpoint",
+    "Clip": "data.dataset",
+    "Recipe": "training.recipe",
+    "Scorecard": "evaluation.scorecard",
+    "Split": "data.splits",
     "Workers": "workers",
-    "cross_validate": "evaluation",
-    "evaluate_model": "evaluation",
-    "evaluate_splits": "evaluation",
-    "export_model": "exporting",
-    "make_splits": "splits",
-    "read_dataset": "dataset",
-    "train": "training",
+    "cross_validate": "evaluation.protocols",
+    "evaluate_model": "evaluation.protocols",
+    "evaluate_splits": "evaluation.protocols",
+    "export_model": "onnx_export.exporter",
+    "make_splits": "data.splits",
+    "read_dataset": "data.dataset",
+    "train": "training.trainer",
 }
 __all__ = list(_MODULES)
 

@@ -15,7 +15,7 @@ from harec_edge.errors import DataError
 from harec_edge.files import refuse_overwriting
 
 if TYPE_CHECKING:
-    from harec_export.dataset import Clip
+    from harec_export.data.dataset import Clip
     from harec_export.workers import Workers
 
 _Command = Callable[..., None]
@@ -49,7 +49,7 @@ def _shared_options(command: _Command) -> _Command:
 
 
 def _workers(jobs: int | None, scheduler: str | None, cache: bool) -> Workers:
-    from harec_export.cache import default_folder
+    from harec_export.extraction.cache import default_folder
     from harec_export.workers import Workers
 
     return Workers(jobs, scheduler, progress=True, cache=default_folder() if cache else None)
@@ -88,13 +88,15 @@ def train(
 
     DATA is a folder with a sub-folder of videos for each label, or a CSV file with path and label columns.
     """
-    from harec_export import Recipe, read_dataset, summary, training
+    from harec_export import Recipe, read_dataset
+    from harec_export.evaluation import summary
+    from harec_export.training import trainer
 
     clips, workers = read_dataset(data), _workers(jobs, scheduler, cache)
     checkpoint = out.with_suffix(".skops") if out.suffix.lower() == ".onnx" else out
     for output in (out, checkpoint):
         _check_output(output, clips, data)
-    trained = training.train(clips, Recipe(**recipe), workers=workers)
+    trained = trainer.train(clips, Recipe(**recipe), workers=workers)
     _print(summary.training_lines(trained))
     trained.checkpoint.save(checkpoint)
     click.echo(f"Wrote {checkpoint}")
@@ -139,7 +141,8 @@ def evaluate(
         idle := [name for name in _ONLY_FOR_TRAINING if source(name) != ParameterSource.DEFAULT]
     ):
         raise click.UsageError(f"--{idle[0]} goes with --by: the model given with --model is already trained")
-    from harec_export import Recipe, cross_validate, evaluate_model, read_dataset, summary
+    from harec_export import Recipe, cross_validate, evaluate_model, read_dataset
+    from harec_export.evaluation import summary
 
     clips, workers = read_dataset(data), _workers(jobs, scheduler, cache)
     if report:
@@ -151,7 +154,7 @@ def evaluate(
         card = evaluate_model(clips, model or "", masks=masks, cropped=cropped, fuse=fuse, workers=workers)
     _print([json.dumps(card.to_dict())] if as_json else summary.evaluation_lines(card))
     if report:
-        from harec_export.report import write_report
+        from harec_export.evaluation.report import write_report
 
         write_report(card, report)
         click.echo(f"Wrote {report}", err=True)

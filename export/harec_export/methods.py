@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-from harec_edge.settings import DEFAULT_SETTINGS, Block, FeatureSettings
+from harec_edge.features.settings import DEFAULT_SETTINGS, Block, FeatureSettings
 from harec_export.classifiers import CLASSIFIERS
 
 __all__ = ["CLASSIFIERS", "FEATURES", "METHODS", "Method"]

@@ -12,7 +12,7 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from harec_edge.errors import HarecError, HarecValueError
-from harec_export.cache import default_folder
+from harec_export.extraction.cache import default_folder
 
 _Result = TypeVar("_Result")
 _MAX_FITS = 4  # at a time on one machine: each holds a copy of the training windows

@@ -20,7 +20,7 @@ _DEFAULT_OUT = Path("harec-demo.mp4")
 )
 def demo(out: Path | None) -> None:
     """Run the built-in model on a small bundled clip."""
-    from harec_edge.cli.watching import watch
+    from harec_edge.cli.camera_loop import watch
     from harec_edge.files import refuse_overwriting
     from harec_edge.recognizer import Recognizer
     from harec_edge.sources import open_source

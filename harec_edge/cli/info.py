@@ -15,7 +15,8 @@ def info(model: str, as_json: bool) -> None:
 
     MODEL is an ONNX file, or `builtin` (the default).
     """
-    from harec_edge.model import FORMAT_VERSION, Model
+    from harec_edge.models.loading import Model
+    from harec_edge.models.metadata import FORMAT_VERSION
 
     facts = Model(model).info
     if as_json:

@@ -83,7 +83,7 @@ def run(
     The variable HAREC_SOURCE can give it instead, which keeps a password out of the process list.
     """
     on_stop_signal()
-    from harec_edge.cli.watching import watch
+    from harec_edge.cli.camera_loop import watch
     from harec_edge.files import refuse_overwriting
     from harec_edge.recognizer import Recognizer
     from harec_edge.sources import open_source

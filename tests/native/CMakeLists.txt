@@ -1,4 +1,4 @@
-# The core's own tests. They link it as any C++ host would. `.ci/sanitize` builds and runs them.
+# The core's own tests. All but the kernels' see only its public headers. `.ci/sanitize` builds and runs them.
 cmake_minimum_required(VERSION 3.18...4.0)
 project(harec_native_tests LANGUAGES CXX)
 
@@ -14,6 +14,7 @@ endif()
 
 enable_testing()
 add_executable(kernels kernels.cpp)
+target_include_directories(kernels PRIVATE ../../cpp/src)
 add_executable(allocation allocation.cpp)
 add_executable(random_streams random_streams.cpp fuzz_pipeline.cpp)
 foreach(test kernels allocation random_streams)
@@ -22,10 +23,11 @@ foreach(test kernels allocation random_streams)
 endforeach()
 
 # Sanitizers stop loops from being vectorised, so the kernels are also tested as they ship.
-set(kernel_sources background blobs body foreground lighting morphology parts silhouettes working_image)
+set(kernel_sources imaging/blobs imaging/morphology imaging/working_image background/background
+  background/foreground background/lighting tracking/body_shape tracking/parts tracking/silhouettes)
 list(TRANSFORM kernel_sources REPLACE ".+" "../../cpp/src/\\0.cpp")
 add_executable(vectorised_kernels kernels.cpp ${kernel_sources})
-target_include_directories(vectorised_kernels PRIVATE ../../cpp/include)
+target_include_directories(vectorised_kernels PRIVATE ../../cpp/include ../../cpp/src)
 target_compile_features(vectorised_kernels PRIVATE cxx_std_17)
 target_compile_options(vectorised_kernels PRIVATE -O3 -fno-sanitize=all)
 add_test(NAME vectorised_kernels COMMAND vectorised_kernels)

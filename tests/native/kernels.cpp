@@ -3,11 +3,11 @@
 #include <utility>
 
 #include "expect.hpp"
-#include "harec/morphology.hpp"
-#include "harec/parts.hpp"
-#include "harec/silhouettes.hpp"
-#include "harec/working_image.hpp"
+#include "imaging/morphology.hpp"
+#include "imaging/working_image.hpp"
 #include "picture.hpp"
+#include "tracking/parts.hpp"
+#include "tracking/silhouettes.hpp"
 
 using namespace harec;
 

@@ -1,8 +1,8 @@
 import pytest
 
 from harec_edge import Model
-from models import direction_model
-from scenes import film, walker
+from support.models import direction_model
+from support.scenes import film, walker
 
 
 @pytest.fixture(scope="session")

@@ -8,9 +8,9 @@ from hypothesis.extra import numpy as arrays
 
 from harec_edge import HarecError, Model, Recognizer
 from harec_edge._core import DESCRIPTOR_SIZES
-from harec_edge.settings import Block, FeatureSettings
-from harec_edge.stream import FeatureStream
-from scenes import room
+from harec_edge.features.settings import Block, FeatureSettings
+from harec_edge.features.stream import FeatureStream
+from support.scenes import room
 
 EVERY_DESCRIPTOR = FeatureSettings(tuple(Block(name, normalise=True) for name in DESCRIPTOR_SIZES))
 

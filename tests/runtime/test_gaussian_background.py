@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-import paper_references as plain
 from harec_edge._core import Descriptor
-from harec_edge.settings import Block, FeatureSettings
-from harec_edge.stream import FeatureStream
+from harec_edge.features.settings import Block, FeatureSettings
+from harec_edge.features.stream import FeatureStream
+from support import paper_references as plain
 
 STEP_S = 0.04
 

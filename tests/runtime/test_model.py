@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harec_edge import HarecError, Model, ModelError, Recognizer
-from harec_edge.model import BUILTIN_PATH, MAX_MODEL_BYTES, ModelInfo
-from models import TRAJECTORY, direction_model, linear_model
+from harec_edge.models.loading import BUILTIN_PATH, MAX_MODEL_BYTES
+from harec_edge.models.metadata import ModelInfo
+from support.models import TRAJECTORY, direction_model, linear_model
 
 BLOCK = TRAJECTORY.to_dict()["blocks"][0]
 

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 
-import motion_references as plain
 from harec_edge import Block, FeatureSettings, HarecError, _core, describe, describe_mask
-from harec_edge.settings import DEFAULT_SETTINGS
-from harec_edge.stream import FeatureStream
-from scenes import room
+from harec_edge.features.settings import DEFAULT_SETTINGS
+from harec_edge.features.stream import FeatureStream
+from support import motion_references as plain
+from support.scenes import room
 
 NO_SILHOUETTE = np.zeros((1, 1), np.uint8)
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from harec_edge import HarecError, MultiCamera
-from scenes import room
+from support.scenes import room
 
 
 def starts(results):

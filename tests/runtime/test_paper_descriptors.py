@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import paper_references as plain
 from harec_edge._core import Descriptor
+from support import paper_references as plain
 
 FRAME = np.zeros((16, 16), np.uint8)
 BOX = (0, 0, 16, 16)

@@ -11,7 +11,7 @@ import pytest
 
 from harec_edge import HarecError, Recognizer
 from harec_edge import recognizer as recognizer_module
-from scenes import film, room, walker, waver
+from support.scenes import film, room, walker, waver
 
 
 def run(recognizer, frames):

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from scenes import film, room, walker
-from watching import bounds, ids_in, new_stream, overlap, person_at, silhouette, watch
+from support.scenes import film, room, walker
+from support.watching import bounds, ids_in, new_stream, overlap, person_at, silhouette, watch
 
 
 def coloured(frame):

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from scenes import film, room, walker
-from watching import ids_in, new_stream, person_at, silhouette, watch
+from support.scenes import film, room, walker
+from support.watching import ids_in, new_stream, person_at, silhouette, watch
 
 pytestmark = pytest.mark.slow_under_emulation
 

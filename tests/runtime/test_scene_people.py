@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from harec_edge import open_source
-from harec_edge.model import BUILTIN_PATH
-from scenes import draw_figure, film, room, walker, waver
-from watching import bounds, ids_in, new_stream, overlap, person_at, silhouette, watch
+from harec_edge.models.loading import BUILTIN_PATH
+from support.scenes import draw_figure, film, room, walker, waver
+from support.watching import bounds, ids_in, new_stream, overlap, person_at, silhouette, watch
 
 pytestmark = pytest.mark.slow_under_emulation
 

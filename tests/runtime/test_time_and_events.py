@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harec_edge import HarecError, Recognizer, clock
-from scenes import room
+from harec_edge import HarecError, Recognizer
+from harec_edge.features import clock
+from support.scenes import room
 
 ROOM = room(320, 48)
 SPEED = 25  # pixels a second, for a box 30 high

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import pytest
 
-from filmed import film
 from harec_edge.cli import main
 from harec_export import Workers, train
+from support.filmed import film
 
 
 @pytest.fixture(scope="session")

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from filmed import film
+from support.filmed import film
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = [

@@ -3,17 +3,17 @@ import onnxruntime
 import pytest
 from click.testing import CliRunner
 
-from filmed import write
 from harec_edge import Recognizer, open_source
 from harec_edge.cli.demo import DEMO_CLIP
-from harec_edge.model import BUILTIN_PATH, Model
+from harec_edge.models.loading import BUILTIN_PATH, Model
 from harec_export import Recipe, train
 from harec_export.builtin import recipe
 from harec_export.builtin.__main__ import main
 from harec_export.builtin.packing import EXAMPLES_PATH, unpack
 from harec_export.builtin.targets import target
+from harec_export.evaluation.scoring import count_votes, winner
 from harec_export.render import ACTIONS, Span, render_action, render_shadow, scripted_motion
-from harec_export.scoring import count_votes, winner
+from support.filmed import write
 
 SIZE = (160, 120)
 

@@ -9,17 +9,17 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
-from filmed import acted, empty_room, play, write
 from harec_edge import Event, MultiCamera, Prediction
 from harec_edge.errors import DataError
-from harec_edge.model import ModelInfo
-from harec_edge.settings import DEFAULT_SETTINGS
+from harec_edge.features.settings import DEFAULT_SETTINGS
+from harec_edge.features.stream import Observation
+from harec_edge.models.metadata import ModelInfo
 from harec_edge.sources.video import read_video
-from harec_edge.stream import Observation
 from harec_export import Clip, Scorecard, cross_validate, evaluate_model, read_dataset, train
-from harec_export.fusion import fused_predictions
-from harec_export.scoring import ClipResult
-from harec_export.trace import Trace
+from harec_export.evaluation.fusion import fused_predictions
+from harec_export.evaluation.scoring import ClipResult
+from harec_export.extraction.trace import Trace
+from support.filmed import acted, empty_room, play, write
 
 INFO = ModelInfo(("fall", "still", "unknown", "walk"), DEFAULT_SETTINGS, "default", ("still",), {}, {})
 

@@ -8,14 +8,15 @@ import av
 import numpy as np
 import pytest
 
-from filmed import FPS, acted, film, write
 from harec_edge.errors import DataError
-from harec_edge.settings import DEFAULT_SETTINGS
+from harec_edge.features.settings import DEFAULT_SETTINGS
+from harec_edge.features.stream import FeatureStream
 from harec_edge.sources.video import read_video
-from harec_edge.stream import FeatureStream
-from harec_export import Clip, Workers, cache, read_dataset
-from harec_export.corpus import load_corpus
-from harec_export.variations import AS_FILMED, DISTORTED, Variation
+from harec_export import Clip, Workers, read_dataset
+from harec_export.extraction import cache
+from harec_export.extraction.corpus import load_corpus
+from harec_export.extraction.variations import AS_FILMED, DISTORTED, Variation
+from support.filmed import FPS, acted, film, write
 
 MASKED = replace(DEFAULT_SETTINGS, masks=True)
 
@@ -74,7 +75,7 @@ def test_distorted_copies_of_a_long_clip_are_short(load, tmp_path):
 
 def test_too_many_windows_are_thinned_and_every_clip_keeps_some(trained, monkeypatch):
     everything = trained.corpus.windows(range(12))
-    monkeypatch.setattr("harec_export.corpus.MAX_WINDOWS", 40)
+    monkeypatch.setattr("harec_export.extraction.corpus.MAX_WINDOWS", 40)
     thinned = trained.corpus.windows(range(12))
     assert len(thinned.bags) <= 40 + 12 < len(everything.bags)
     assert set(thinned.bags) == set(range(12))

@@ -1,10 +1,10 @@
 import pytest
 
-from filmed import FPS, write
 from harec_edge import Recognizer
 from harec_export import Recipe, train
 from harec_export.methods import METHODS
-from scenes import film, walker, waver
+from support.filmed import FPS, write
+from support.scenes import film, walker, waver
 
 STRETCHES = [("walk", 0.4, 3), ("wave", 3, 6)]
 

@@ -3,8 +3,8 @@ import numpy as np
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-import paper_references as plain
 from harec_edge._core import Descriptor
+from support import paper_references as plain
 
 masks = given(
     st.integers(1, 70), st.integers(1, 70), st.integers(0, 9999), st.sampled_from(list(plain.LAYOUTS))

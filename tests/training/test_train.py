@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from distributed import LocalCluster
 
-from filmed import empty_room, film, write
 from harec_edge import Recognizer
-from harec_edge.model import Model
+from harec_edge.models.loading import Model
 from harec_export import Clip, Recipe, Workers, evaluate_model, read_dataset, train
 from harec_export.render import render_action
+from support.filmed import empty_room, film, write
 
 
 @pytest.fixture

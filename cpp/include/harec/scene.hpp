@@ -41,7 +41,7 @@ class Scene {
   // At most kMaxPeople, the most prominent first.
   const std::vector<Track>& tracks() const;
   // The last frame in grey at working size, and the foreground (0 or 255) at the same size. That is of the
-  // last frame that detection looked at, under 0.045 s earlier.
+  // last frame that was segmented, under 0.045 s earlier.
   ImageView working_luma() const;
   ImageView working_foreground() const;
   // Writes the last frame's own foreground, at its size and in packed rows.

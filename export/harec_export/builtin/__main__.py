@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from harec_edge.errors import HarecError
-from harec_edge.model import BUILTIN_PATH
+from harec_edge.models.loading import BUILTIN_PATH
 from harec_export.builtin import recipe
 from harec_export.builtin.building import build
 from harec_export.builtin.packing import EXAMPLES_PATH

@@ -11,8 +11,8 @@ from harec_export.builtin import recipe
 from harec_export.builtin.network import Network
 from harec_export.builtin.packing import pack
 from harec_export.builtin.targets import RESTING
-from harec_export.builtin.windows import Windows, render_windows
-from harec_export.exporting import export_model
+from harec_export.builtin.windows import RenderedRows, render_windows
+from harec_export.onnx_export.exporter import export_model
 from harec_export.workers import Workers
 
 _CLIPS_FOR_EACH_HELD_OUT = 25
@@ -40,7 +40,7 @@ def _weights(labels: NDArray[np.str_]) -> NDArray[np.float64]:
     return np.asarray(weights / weights.mean())
 
 
-def _write_model(network: Network, checks: Windows, facts: dict[str, object], path: Path) -> None:
+def _write_model(network: Network, checks: RenderedRows, facts: dict[str, object], path: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         exported = Path(folder, "network.onnx")
         export_model(
@@ -56,7 +56,7 @@ def _write_model(network: Network, checks: Windows, facts: dict[str, object], pa
         pack(exported, path)
 
 
-def _write_examples(network: Network, windows: Windows, rng: np.random.Generator, path: Path) -> None:
+def _write_examples(network: Network, windows: RenderedRows, rng: np.random.Generator, path: Path) -> None:
     by_label = (rng.permutation(np.flatnonzero(windows.labels == label)) for label in network.classes_)
     rows = np.concatenate([each[:_EXAMPLES_A_LABEL] for each in by_label])
     embeddings = network.embed(windows.features[rows]).astype(np.float16)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from harec_export.render import Clip, MocapLibrary, Motion, render_motions, render_shadow, scripted_motion
+from harec_export.render import Footage, MocapLibrary, Motion, render_motions, render_shadow, scripted_motion
 
 # Action: its share of the clips, and how much of that is motion capture.
 _MIX = {
@@ -29,7 +29,7 @@ def _perform(action: str, library: MocapLibrary, rng: np.random.Generator) -> Mo
     return scripted_motion(action, rng)
 
 
-def training_clip(library: MocapLibrary, rng: np.random.Generator) -> Clip:
+def training_clip(library: MocapLibrary, rng: np.random.Generator) -> Footage:
     interval = 1 / rng.choice(list(_FRAME_RATES), p=list(_FRAME_RATES.values()))
     kind = rng.random()
     if kind < _PROP_SHARE:

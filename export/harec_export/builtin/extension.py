@@ -14,11 +14,12 @@ from sklearn.cluster import KMeans
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import normalize
 
-from harec_edge.model import BUILTIN_PATH, Model, ModelInfo
+from harec_edge.models.loading import BUILTIN_PATH, Model
+from harec_edge.models.metadata import ModelInfo
 from harec_export.builtin.network import Network, Rows
 from harec_export.builtin.packing import EXAMPLES_PATH, unpack
 from harec_export.builtin.targets import RESTING
-from harec_export.classifiers.onnx_graph import Graph, register_converter
+from harec_export.onnx_export.graph import Graph, register_converter
 
 _DEFER = ""  # the gate's class for "ask the network"; no label is empty
 _CENTRES_A_LABEL = 60

@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.neural_network import MLPClassifier
 from tqdm import tqdm
 
-from harec_export.classifiers.onnx_graph import Graph, register_converter
+from harec_export.onnx_export.graph import Graph, register_converter
 
 Rows = NDArray[np.float32]
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
 from harec_edge.files import atomic_path
-from harec_edge.model import Model
+from harec_edge.models.loading import Model
 from harec_export.builtin.network import Network
 
 # Embeddings and labels of rendered windows, which stand in for the training set when actions are added.

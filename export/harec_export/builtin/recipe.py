@@ -1,6 +1,6 @@
 """The built-in model's features, training size and event thresholds."""
 
-from harec_edge.settings import Block, FeatureSettings, Statistic
+from harec_edge.features.settings import Block, FeatureSettings, Statistic
 
 
 def _stretches(

@@ -9,12 +9,12 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from harec_edge.features.settings import FeatureSettings
+from harec_edge.features.stream import FeatureStream
 from harec_edge.results import UNKNOWN
-from harec_edge.settings import FeatureSettings
-from harec_edge.stream import FeatureStream
 from harec_export.builtin.casting import training_clip
 from harec_export.builtin.targets import target
-from harec_export.render import Actor, Clip, MocapLibrary
+from harec_export.render import Actor, Footage, MocapLibrary
 from harec_export.workers import Workers
 
 _DETECTOR_SHARE = 0.1  # of clips whose boxes are supplied, as by a caller's person detector
@@ -25,16 +25,18 @@ _CLIPS_A_JOB = 250
 
 
 @dataclass(frozen=True)
-class Windows:
+class RenderedRows:
     features: NDArray[np.float16]
     labels: NDArray[np.str_]
 
     @staticmethod
-    def join(parts: "Sequence[Windows]") -> "Windows":
-        return Windows(np.concatenate([p.features for p in parts]), np.concatenate([p.labels for p in parts]))
+    def join(parts: "Sequence[RenderedRows]") -> "RenderedRows":
+        return RenderedRows(
+            np.concatenate([p.features for p in parts]), np.concatenate([p.labels for p in parts])
+        )
 
 
-def _actor_under(clip: Clip, frame: int, box: tuple[float, ...]) -> Actor | None:
+def _actor_under(clip: Footage, frame: int, box: tuple[float, ...]) -> Actor | None:
     x, y, width, height = box
     found, most = None, 1.0
     for actor in clip.actors:
@@ -51,7 +53,7 @@ class _Track:
     first_seen: float
     actor: Actor | None = None  # the last that its box was on
 
-    def label(self, clip: Clip, frame: int, box: tuple[float, ...]) -> str | None:
+    def label(self, clip: Footage, frame: int, box: tuple[float, ...]) -> str | None:
         """What the figure under the box is doing. A box on nobody is "unknown"."""
         under = _actor_under(clip, frame, box)
         self.actor = under or self.actor
@@ -62,7 +64,7 @@ class _Track:
         return label if under or fell_out_of_view else UNKNOWN
 
 
-def _detections(clip: Clip, frame: int, jitter: float, rng: np.random.Generator) -> NDArray[np.float64]:
+def _detections(clip: Footage, frame: int, jitter: float, rng: np.random.Generator) -> NDArray[np.float64]:
     boxes = np.array([actor.boxes[frame] for actor in clip.actors if actor.in_view[frame] > 0.3]).reshape(
         -1, 4
     )
@@ -71,7 +73,7 @@ def _detections(clip: Clip, frame: int, jitter: float, rng: np.random.Generator)
 
 
 def _take(
-    clip: Clip, settings: FeatureSettings, rng: np.random.Generator
+    clip: Footage, settings: FeatureSettings, rng: np.random.Generator
 ) -> Iterator[tuple[NDArray[np.float32], str]]:
     """The labelled windows of one showing of the clip."""
     stream, opening, first = FeatureStream(settings), rng.random(), 0
@@ -93,26 +95,26 @@ def _take(
                 yield row, label
 
 
-def clip_windows(clip: Clip, settings: FeatureSettings, rng: np.random.Generator) -> Windows:
+def clip_windows(clip: Footage, settings: FeatureSettings, rng: np.random.Generator) -> RenderedRows:
     """Shows the clip twice, once mirrored: the pipeline costs much less than the rendering."""
     windows = [*_take(clip, settings, rng), *_take(clip.mirrored(), settings, rng)]
     features = np.array([row for row, _ in windows], np.float16).reshape(-1, settings.size)
-    return Windows(features, np.array([label for _, label in windows], str))
+    return RenderedRows(features, np.array([label for _, label in windows], str))
 
 
-def _describe(mocap: Path, settings: FeatureSettings, seed: int, numbers: range) -> Windows:
+def _describe(mocap: Path, settings: FeatureSettings, seed: int, numbers: range) -> RenderedRows:
     cv2.setNumThreads(1)
     library = MocapLibrary(mocap)
     generators = (np.random.default_rng([seed, number]) for number in numbers)
-    return Windows.join(
+    return RenderedRows.join(
         [clip_windows(training_clip(library, rng), settings, rng.spawn(1)[0]) for rng in generators]
     )
 
 
 def render_windows(
     mocap: Path, settings: FeatureSettings, clips: range, seed: int, workers: Workers
-) -> Windows:
+) -> RenderedRows:
     """The windows of the clips with these numbers. Each has its own seed, so any workers give the same."""
     batches = (clips[first : first + _CLIPS_A_JOB] for first in range(0, len(clips), _CLIPS_A_JOB))
     calls = [(mocap, settings, seed, batch) for batch in batches]
-    return Windows.join(list(workers.map(_describe, calls, "rendering")))
+    return RenderedRows.join(list(workers.map(_describe, calls, "rendering")))

@@ -11,10 +11,10 @@ from harec_edge.errors import DataError, HarecValueError
 from harec_export.classifiers.kernel import KernelClassifier
 from harec_export.classifiers.lda import LinearDiscriminant
 from harec_export.classifiers.mil import MultipleInstanceBoost
-from harec_export.classifiers.onnx_graph import register_converter
 from harec_export.classifiers.scaling import TailScaler
 from harec_export.classifiers.svm import PairwiseSVM
 from harec_export.classifiers.weak_labels import resolve_weak_labels
+from harec_export.onnx_export.graph import register_converter
 
 __all__ = [
     "CLASSIFIERS",

@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from harec_export.classifiers.onnx_graph import Graph
+from harec_export.onnx_export.graph import Graph
 
 
 class WindowClassifier(ClassifierMixin, BaseEstimator, ABC):

@@ -16,9 +16,9 @@ from sklearn.utils.validation import validate_data
 from harec_edge.results import UNKNOWN
 from harec_export.classifiers.base import WindowClassifier, numbered
 from harec_export.classifiers.gate import HeldOut, gate_for_one, gate_for_several
-from harec_export.classifiers.onnx_graph import Graph
 from harec_export.classifiers.ridge import Codes, Rows, fit_ridge, negative_square_distances, place_centres
 from harec_export.classifiers.sampling import balanced_sample
+from harec_export.onnx_export.graph import Graph
 
 _MOST_WINDOWS = 30_000
 _WINDOWS_FOR_AXES = 3000

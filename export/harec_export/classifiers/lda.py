@@ -8,8 +8,8 @@ from scipy.special import softmax
 
 from harec_export.classifiers.base import WindowClassifier
 from harec_export.classifiers.gaussians import class_moments, discriminant
-from harec_export.classifiers.onnx_graph import Graph
 from harec_export.classifiers.scaling import TailScaler
+from harec_export.onnx_export.graph import Graph
 
 
 class LinearDiscriminant(WindowClassifier):

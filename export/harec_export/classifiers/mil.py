@@ -8,9 +8,9 @@ from scipy.special import expit
 
 from harec_export.classifiers.base import WindowClassifier, numbered
 from harec_export.classifiers.boosting import Pool, boost, fit_pool
-from harec_export.classifiers.onnx_graph import Graph
 from harec_export.classifiers.sampling import ranks_within
 from harec_export.classifiers.scaling import TailScaler
+from harec_export.onnx_export.graph import Graph
 
 # A weak classifier reads a quarter of the features, within these bounds.
 _FEWEST_FEATURES = 8

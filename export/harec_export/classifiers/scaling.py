@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from harec_export.classifiers.onnx_graph import Graph
+from harec_export.onnx_export.graph import Graph
 
 _MOST_ROWS = 2000
 _LEAST_SPREAD = 1e-7

@@ -10,9 +10,9 @@ from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.svm import SVC
 
 from harec_export.classifiers.base import WindowClassifier, numbered
-from harec_export.classifiers.onnx_graph import Graph
 from harec_export.classifiers.sampling import balanced_sample
 from harec_export.classifiers.scaling import TailScaler
+from harec_export.onnx_export.graph import Graph
 
 _INNER_FOLDS = 3
 _SLOPES = (2.0, 3.0, 4.5, 7.0)

@@ -1,6 +1,6 @@
 """A seeded renderer of labelled clips: articulated figures in random rooms, seen by random cameras."""
 
-from harec_export.render.clip import Actor, Clip, render_action, render_motions, render_shadow
+from harec_export.render.clip import Actor, Footage, render_action, render_motions, render_shadow
 from harec_export.render.mocap import MocapLibrary
 from harec_export.render.skeleton import Motion, Span
 from harec_export.render.stories import ACTIONS, scripted_motion
@@ -8,7 +8,7 @@ from harec_export.render.stories import ACTIONS, scripted_motion
 __all__ = [
     "ACTIONS",
     "Actor",
-    "Clip",
+    "Footage",
     "MocapLibrary",
     "Motion",
     "Span",

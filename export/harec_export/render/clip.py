@@ -28,7 +28,7 @@ class Actor:
 
 
 @dataclass(frozen=True)
-class Clip:
+class Footage:
     frames: list[Image]
     times: Floats
     actors: tuple[Actor, ...]
@@ -38,14 +38,14 @@ class Clip:
         """Frames with their timestamps, as a source gives them."""
         return zip(self.frames, self.times.tolist(), strict=True)
 
-    def mirrored(self) -> "Clip":
+    def mirrored(self) -> "Footage":
         flip = np.array([[-1, 0, 0, 0], [0, 1, 0, 0], [-1, 0, 1, 0], [0, 0, 0, 1]])
         width = self.frames[0].shape[1]
         actors = tuple(replace(actor, boxes=actor.boxes @ flip + [width, 0, 0, 0]) for actor in self.actors)
         frames, vacant = (
             [np.asarray(cv2.flip(image, 1), np.uint8) for image in own] for own in (self.frames, self.vacant)
         )
-        return Clip(frames, self.times, actors, vacant)
+        return Footage(frames, self.times, actors, vacant)
 
 
 def place(motion: Motion, times: Floats, yaw: float, scale: float = 1.0) -> Floats:
@@ -77,7 +77,7 @@ def _actor(motion: Motion, painter: Painter, own: slice, camera: Camera) -> Acto
     return Actor(motion.spans, np.hstack([low, high - low]), painter.visible[own].mean(axis=0))
 
 
-def render_motions(motions: Sequence[Motion], times: Floats, rng: np.random.Generator) -> Clip:
+def render_motions(motions: Sequence[Motion], times: Floats, rng: np.random.Generator) -> Footage:
     """Films the first motion with the others round it, or with none a moving thing. All else is random."""
     camera, yaw = random_camera(rng), rng.uniform(0, 360)
     groups, seat, path = [], [], np.zeros((1, 3))
@@ -100,10 +100,10 @@ def render_motions(motions: Sequence[Motion], times: Floats, rng: np.random.Gene
     frames = [sensor.capture(image) for image in film(room, painter, shadows, len(times))]
     limits = pairwise(accumulate((len(group.tones) for group in groups), initial=0))
     actors = (_actor(m, painter, slice(*own), camera) for m, own in zip(motions, limits, strict=True))
-    return Clip(frames, times, tuple(actors), vacant)
+    return Footage(frames, times, tuple(actors), vacant)
 
 
-def render_shadow(motion: Motion, times: Floats, rng: np.random.Generator) -> Clip:
+def render_shadow(motion: Motion, times: Floats, rng: np.random.Generator) -> Footage:
     """Films only the long shadow that a low sun gives someone, as when they are outside the picture."""
     camera, slant = random_camera(rng), rng.uniform(0.8, 3) * rotation(1, rng.uniform(0, 360))[:, 2]
     joints = place(motion, times, rng.uniform(0, 360)) - slant
@@ -114,10 +114,12 @@ def render_shadow(motion: Motion, times: Floats, rng: np.random.Generator) -> Cl
     sensor = Sensor(rng)
     vacant = [sensor.capture(room.backdrop) for _ in range(_VACANT_FRAMES)]
     frames = [sensor.capture(shadows.cast_on(room.backdrop, frame)) for frame in range(len(times))]
-    return Clip(frames, times, (), vacant)
+    return Footage(frames, times, (), vacant)
 
 
-def render_action(action: str, seed: int = 0, *, size: tuple[int, int] = (320, 240), fps: float = 15) -> Clip:
+def render_action(
+    action: str, seed: int = 0, *, size: tuple[int, int] = (320, 240), fps: float = 15
+) -> Footage:
     """A few seconds of one scripted action in plain view: grey, well lit, noiseless, with no outside data.
 
     The person may walk up first and walk on afterwards: `clip.actors[0].spans` says what happens when.
@@ -135,4 +137,4 @@ def render_action(action: str, seed: int = 0, *, size: tuple[int, int] = (320, 2
     draw_blocks(backdrop, camera, furnish(motion, yaw, (135,)))
     painter = Painter(slabs, camera, 0.2, rng)
     frames = list(film(Room(weather(backdrop[..., 0], 0.03, 0.015, rng), wall_z), painter, None, len(times)))
-    return Clip(frames, times, (_actor(motion, painter, slice(None), camera),))
+    return Footage(frames, times, (_actor(motion, painter, slice(None), camera),))

@@ -6,8 +6,8 @@ import pytest
 
 from harec_edge.cli import main
 from harec_edge.sources.video import read_video
-from processes import DEMO_CLIP
-from videos import write_video
+from support.processes import DEMO_CLIP
+from support.videos import write_video
 
 
 class Outcome(NamedTuple):

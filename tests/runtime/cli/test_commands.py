@@ -7,9 +7,9 @@ import pytest
 
 from harec_edge import Event, Recognizer, open_source
 from harec_edge.cli.printing import format_event
-from harec_edge.model import BUILTIN_PATH
-from processes import run
-from videos import numbered_frames, write_video
+from harec_edge.models.loading import BUILTIN_PATH
+from support.processes import run
+from support.videos import numbered_frames, write_video
 
 pytestmark = pytest.mark.slow_under_emulation
 

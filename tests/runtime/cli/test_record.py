@@ -5,10 +5,10 @@ import time
 
 import pytest
 
-from fakes import picamera2
 from harec_edge import open_source
-from processes import DEMO_CLIP, FAKES, HAREC, PATIENCE_S, program, read_until, run, running, wait_for
-from videos import frame_number, numbered_frames, write_video
+from support.fakes import picamera2
+from support.processes import DEMO_CLIP, FAKES, HAREC, PATIENCE_S, program, read_until, run, running, wait_for
+from support.videos import frame_number, numbered_frames, write_video
 
 
 def takes(folder):

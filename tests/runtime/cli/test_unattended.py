@@ -7,7 +7,7 @@ from datetime import datetime
 
 import pytest
 
-from processes import FAKES, HAREC, PATIENCE_S, running
+from support.processes import FAKES, HAREC, PATIENCE_S, running
 
 pytestmark = pytest.mark.slow_under_emulation
 

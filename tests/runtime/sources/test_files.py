@@ -7,7 +7,7 @@ import pytest
 from harec_edge.errors import HarecError, SourceError
 from harec_edge.sources import open_source
 from harec_edge.sources.video import read_video
-from videos import frame_number, noisy_frames, numbered_frames, write_video
+from support.videos import frame_number, noisy_frames, numbered_frames, write_video
 
 
 def timestamps(source, **options):

@@ -5,7 +5,7 @@ import pytest
 
 from harec_edge.errors import SourceError
 from harec_edge.sources import open_source
-from videos import encode_image, frame_number, numbered_frames
+from support.videos import encode_image, frame_number, numbered_frames
 
 
 def save(folder, names):

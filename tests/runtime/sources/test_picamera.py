@@ -6,13 +6,13 @@ import av
 import numpy as np
 import pytest
 
-from fakes import picamera2
-from fakes.picamera2 import Picamera2
 from harec_edge import Recognizer
 from harec_edge.errors import SourceError
 from harec_edge.sources import open_source
-from processes import wait_for
-from scenes import film, room, walker
+from support.fakes import picamera2
+from support.fakes.picamera2 import Picamera2
+from support.processes import wait_for
+from support.scenes import film, room, walker
 
 
 @pytest.fixture(autouse=True)

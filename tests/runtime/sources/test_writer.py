@@ -5,7 +5,7 @@ import pytest
 from harec_edge.errors import HarecValueError
 from harec_edge.sources import open_source
 from harec_edge.sources.writer import VideoWriter
-from videos import numbered_frames
+from support.videos import numbered_frames
 
 
 @pytest.mark.parametrize("name", ["out.mp4", "out.MKV"])

@@ -1,0 +1,194 @@
+// The private module harec_edge._core. The Python package checks arguments and words the errors; the
+// checks here only keep a wrong call from touching memory that is not ours.
+#include <pybind11/numpy.h>
+#include <pybind11/pybind11.h>
+#include <pybind11/stl.h>
+
+#include <atomic>
+#include <chrono>
+#include <cmath>
+#include <stdexcept>
+
+#include "features/descriptor.hpp"
+#include "features/patch_flow.hpp"
+#include "harec/pipeline.hpp"
+#include "imaging/simd.hpp"
+
+namespace py = pybind11;
+using namespace py::literals;
+
+namespace {
+
+using BoxValues = std::array<float, 4>;
+using MaybeBoxes = std::optional<std::vector<BoxValues>>;
+using MaybeArray = std::optional<py::array>;
+
+harec::ImageView view_of(const py::array& array) {
+  const bool colour = array.ndim() == 3 && array.shape(2) >= 3;
+  const auto fits = [&](int axis) {
+    return array.shape(axis) >= 1 && array.shape(axis) <= harec::kMaxFrameSide;
+  };
+  if (array.itemsize() != 1 || !(colour || array.ndim() == 2) || !fits(0) || !fits(1)) {
+    throw std::invalid_argument("expected a picture of bytes");
+  }
+  return {static_cast<const std::uint8_t*>(array.data()),
+          static_cast<int>(array.shape(1)),
+          static_cast<int>(array.shape(0)),
+          array.strides(0),
+          array.strides(1),
+          colour ? array.strides(2) : 0,
+          colour};
+}
+
+harec::Box box_of(const BoxValues& values) { return {values[0], values[1], values[2], values[3]}; }
+
+// Edges are rounded, not sizes, so that a box inside the frame stays inside.
+py::tuple people_of(const std::vector<harec::Track>& tracks) {
+  py::tuple people(tracks.size());
+  for (std::size_t i = 0; i < tracks.size(); ++i) {
+    const harec::Box& box = tracks[i].box;
+    const long left = std::lround(box.x);
+    const long top = std::lround(box.y);
+    const long width = std::max(std::lround(box.x + box.width) - left, 1L);
+    const long height = std::max(std::lround(box.y + box.height) - top, 1L);
+    people[i] = py::make_tuple(tracks[i].id, py::make_tuple(left, top, width, height));
+  }
+  return people;
+}
+
+// Releases the GIL for a scope. A thread that finds the GIL taken goes to sleep, and waking it takes
+// longer than the few microseconds of Python between two frames. So when another camera's thread has only
+// just gone back to Python, this one spins until that thread returns to the core, or has had time to.
+class GilRelease {
+ public:
+  GilRelease() { busy_until_.store(0); }
+  GilRelease(const GilRelease&) = delete;
+  GilRelease& operator=(const GilRelease&) = delete;
+  ~GilRelease() {
+    while (now() < busy_until_.load()) {
+    }
+    busy_until_.store(now() + kUsualTurnNs);
+  }
+
+ private:
+  static std::int64_t now() {
+    return std::chrono::nanoseconds(std::chrono::steady_clock::now().time_since_epoch()).count();
+  }
+
+  static constexpr std::int64_t kUsualTurnNs = 30'000;
+  static inline std::atomic<std::int64_t> busy_until_{0};
+  py::gil_scoped_release released_;
+};
+
+// A pipeline that remembers its last frame's size, for foreground().
+class Pipeline {
+ public:
+  explicit Pipeline(const harec::Settings& settings) : core_(settings) {}
+
+  py::tuple push(const py::array& frame, double elapsed, const MaybeBoxes& boxes, const MaybeArray& mask) {
+    const harec::ImageView view = view_of(frame);
+    harec::Hints hints;
+    if (mask) hints.mask = view_of(*mask);
+    if (boxes) {
+      boxes_.clear();
+      for (const BoxValues& values : *boxes) boxes_.push_back(box_of(values));
+      hints.boxes = &boxes_;
+    }
+    {
+      const GilRelease released;
+      core_.push(view, elapsed, hints);
+    }
+    shape_ = {view.height, view.width};
+    const auto rows = static_cast<int>(core_.described().size());
+    py::object features = py::none();
+    if (rows > 0) features = py::array_t<float>({rows, core_.feature_size()}, core_.features());
+    return py::make_tuple(static_cast<int>(core_.status()), people_of(core_.tracks()),
+                          rows > 0 ? py::tuple(py::cast(core_.described())) : py::tuple(), features);
+  }
+
+  py::object foreground() {
+    if (shape_[0] == 0) return py::none();
+    py::array_t<std::uint8_t> picture(shape_);
+    core_.scene().draw_foreground(picture.mutable_data());
+    return std::move(picture);
+  }
+
+  void ignore(const py::array& mask) { core_.scene().ignore(view_of(mask)); }
+
+  void reset() {
+    core_.reset();
+    shape_ = {};
+  }
+
+ private:
+  harec::Pipeline core_;
+  std::vector<harec::Box> boxes_;
+  std::array<int, 2> shape_{};
+};
+
+class Descriptor {
+ public:
+  explicit Descriptor(const std::string& name)
+      : source_(harec::find_descriptor(name)), descriptor_(source_.make()), values_(descriptor_->size()) {}
+
+  py::array_t<float> describe(const py::array& frame, const BoxValues& box, const py::array& silhouette,
+                              float elapsed) {
+    descriptor_->describe({view_of(frame), box_of(box), view_of(silhouette), elapsed}, values_.data());
+    return py::array_t<float>(source_.size, values_.data() + source_.offset);
+  }
+
+ private:
+  harec::DescriptorSource source_;
+  std::unique_ptr<harec::Descriptor> descriptor_;
+  std::vector<float> values_;
+};
+
+py::tuple patch_flow(const py::array& previous, const py::array& frame, const BoxValues& box) {
+  harec::PatchPair patches;
+  patches.start(view_of(previous), box_of(box));
+  patches.cut_after(view_of(frame));
+  harec::PatchFlow flow;
+  harec::find_flow(patches, harec::contrast_of(patches), flow);
+  const std::array shape = {harec::kFlowHeight, harec::kFlowWidth};
+  const harec::Box& region = patches.region();
+  return py::make_tuple(py::array_t<float>(shape, flow.u.data()), py::array_t<float>(shape, flow.v.data()),
+                        py::make_tuple(region.x, region.y, region.width, region.height));
+}
+
+using BlockValues = std::tuple<std::string, int, double, int, int, bool, float>;
+
+harec::Settings settings_of(const std::vector<BlockValues>& blocks, double look_interval,
+                            double answer_interval, bool gaussian_background, bool cropped) {
+  harec::Settings settings{{}, look_interval, answer_interval, gaussian_background, cropped};
+  for (const auto& [descriptor, statistic, seconds, part, parts, normalise, weight] : blocks) {
+    settings.blocks.push_back(
+        {descriptor, {static_cast<harec::Statistic>(statistic), seconds, part, parts, normalise, weight}});
+  }
+  harec::check_settings(settings);
+  return settings;
+}
+
+}  // namespace
+
+PYBIND11_MODULE(_core, module) {
+  module.attr("MIN_FRAME_SIDE") = harec::kMinFrameSide;
+  module.attr("MAX_FRAME_SIDE") = harec::kMaxFrameSide;
+  module.attr("MAX_PEOPLE") = harec::kMaxPeople;
+  py::dict sizes;
+  for (const std::string& name : harec::descriptor_names())
+    sizes[name.c_str()] = harec::find_descriptor(name).size;
+  module.attr("DESCRIPTOR_SIZES") = sizes;
+
+  py::class_<harec::Settings>(module, "Settings").def(py::init(&settings_of));
+  py::class_<Pipeline>(module, "Pipeline")
+      .def(py::init<const harec::Settings&>())
+      .def("push", &Pipeline::push)
+      .def("foreground", &Pipeline::foreground)
+      .def("ignore", &Pipeline::ignore)
+      .def("reset", &Pipeline::reset);
+  py::class_<Descriptor>(module, "Descriptor")
+      .def(py::init<const std::string&>())
+      .def("describe", &Descriptor::describe, "frame"_a, "box"_a, "silhouette"_a, "elapsed"_a);
+  module.def("patch_flow", &patch_flow);
+  module.def("vector_instructions", &harec::vector_instructions);
+}

@@ -1,0 +1,178 @@
+#include "motion_segmenter.hpp"
+
+#include <functional>
+#include <utility>
+
+#include "imaging/bytes.hpp"
+
+namespace harec {
+namespace {
+
+constexpr float kMaxStepS = 0.5F;  // nothing is extrapolated over a longer gap
+constexpr float kMinStepS = 0.001F;
+constexpr float kCalibrationS = 0.19F;
+constexpr float kYoungS = 5;
+constexpr float kSegmentIntervalS = 0.045F;  // every second frame at 25 or 30 a second
+constexpr float kSweepIntervalS = 0.075F;
+constexpr float kLearnIntervalS = 0.19F;
+constexpr int kAbandoned = 2 * kStillnessPerS;  // foreground that is nobody's and this still is furniture
+
+Warp rescaling(const Grid& from, const Grid& to) {
+  return {ratio(to.frame_width * from.step, from.frame_width * to.step),
+          ratio(to.frame_height * from.step, from.frame_height * to.step)};
+}
+
+void compare(const Bytes& image, const Bytes& allowed, float elapsed, Background& background,
+             Foreground& foreground) {
+  background.relight(image, foreground.mask(), elapsed);
+  foreground.update(image, background, allowed, elapsed);
+}
+
+}  // namespace
+
+void MotionSegmenter::reset() {
+  grid_ = {};
+  tracker_.reset();
+  usual_contrast_ = {};
+}
+
+bool MotionSegmenter::has_signal(const Grid& grid, const Bytes& image) {
+  const Contrast contrast = measure_contrast(grid, image);
+  const bool black = contrast.black() && !has_bright_spot(grid, image);
+  if (black || contrast.blank_beside(usual_contrast_)) return false;
+  usual_contrast_ = contrast;
+  return true;
+}
+
+void MotionSegmenter::start_over(const Grid& grid, const Bytes& image, const Warp& warp) {
+  backdrop_.grid = grid_;
+  backdrop_.expected = background_.expected();
+  tracker_.warp(warp);
+  grid_ = grid;
+  background_.reset(grid, image);
+  for (const TrackState& person : tracker_.people()) {
+    if (!person.candidate()) restore_behind(person.rect(), backdrop_, warp, grid, image, background_);
+  }
+  foreground_.reset(grid);
+  ghosts_.reset(grid);
+  finder_.reset(grid);
+  parts_.reset(grid, finder_);
+  held_.reset(grid);
+  backdrop_.expected = image;  // sized now, so that a later disturbance allocates nothing
+  backdrop_.hidden = held_;
+  settled_s_ = unswept_s_ = unlearnt_s_ = 0;
+}
+
+void MotionSegmenter::sweep_ghosts(const Bytes& image) {
+  arrivals_.clear();
+  for (const TrackState& person : tracker_.people()) {
+    if (person.whole() && person.rect().gap(person.departure.origin) > 0) {
+      arrivals_.push_back({person.rect(), static_cast<int>(person.area)});
+    }
+  }
+  ghosts_.sweep(image, settled_s_ < kYoungS, arrivals_, background_, foreground_);
+  unswept_s_ = 0;
+}
+
+void MotionSegmenter::hold_people() {
+  held_.reset(grid_);
+  for (const TrackState& person : tracker_.people()) {
+    if (person.scenery()) continue;
+    const Rect rect = person.rect().joined(person.seen.rect).grown(1).within(grid_.bounds());
+    for (int y = rect.top; y < rect.bottom && !rect.empty(); ++y) {
+      const int first = grid_.index(rect.left, y);
+      const Byte* changed = foreground_.changed().data() + first;
+      std::transform(changed, changed + rect.width(), foreground_.mask().data() + first, &held_[first],
+                     std::bit_or<Byte>());
+    }
+  }
+}
+
+void MotionSegmenter::absorb_abandoned(const Bytes& image) {
+  for (const Run& run : finder_.runs()) {
+    const int first = grid_.index(run.left, run.y);
+    if (std::memchr(&held_[first], 0, run.length()) == nullptr) continue;
+    for (int x = 0; x < run.length(); ++x) {
+      if (held_[first + x] != 0 || foreground_.stillness()[first + x] < kAbandoned) continue;
+      const Run cell{run.y, run.left + x, run.left + x + 1, run.blob};
+      background_.absorb(image, cell);
+      foreground_.erase(cell);
+    }
+  }
+}
+
+void MotionSegmenter::learn(const Bytes& image) {
+  hold_people();
+  absorb_abandoned(image);
+  background_.learn(image, foreground_.changed(), foreground_.mask(), held_, unlearnt_s_);
+  unlearnt_s_ = 0;
+}
+
+void MotionSegmenter::report(std::int64_t& last_id, std::vector<Track>& tracks) {
+  tracker_.name_people(last_id);
+  const float ahead_s = unsegmented_s_ + untracked_s_;
+  const auto step = static_cast<float>(grid_.step);
+  for (const TrackState& person : tracker_.people()) {
+    if (!person.visible() || tracks.size() == kMaxPeople) continue;
+    Box box{(person.box.x + person.velocity_x * ahead_s) * step,
+            (person.box.y + person.velocity_y * ahead_s) * step, person.box.width * step,
+            person.box.height * step};
+    if (clip_to_frame(box, grid_.frame_width, grid_.frame_height)) tracks.push_back({person.id, box});
+  }
+}
+
+void MotionSegmenter::learn_names(const std::vector<Track>& tracks) {
+  for (const Track& track : tracks) tracker_.name(grid_.cells_of(track.box), track.id);
+}
+
+Status MotionSegmenter::update(const Grid& grid, const Bytes& image, const Bytes& allowed, float elapsed) {
+  if (!has_signal(grid, image)) return Status::no_signal;
+  if (grid_.width == 0) {
+    start_over(grid, image, {});
+    watch_.reset();
+    unsegmented_s_ = untracked_s_ = 0;
+    return Status::calibrating;
+  }
+  unsegmented_s_ = std::min(unsegmented_s_ + elapsed, kMaxStepS);
+  if (unsegmented_s_ >= kSegmentIntervalS || !grid_.same_frame(grid.frame_width, grid.frame_height))
+    segment(grid, image, allowed);
+  return settled_s_ < kCalibrationS ? Status::calibrating : Status::ok;
+}
+
+const Bytes& MotionSegmenter::latest_foreground(const Bytes& image, const Bytes& allowed) {
+  if (unsegmented_s_ == 0) return foreground_.mask();
+  spare_background_ = background_;
+  spare_foreground_ = foreground_;
+  compare(image, allowed, unsegmented_s_, spare_background_, spare_foreground_);
+  return spare_foreground_.mask();
+}
+
+void MotionSegmenter::segment(const Grid& grid, const Bytes& image, const Bytes& allowed) {
+  const float elapsed = std::max(std::exchange(unsegmented_s_, 0), kMinStepS);
+  if (untracked_s_ == 0) backdrop_.hidden = foreground_.mask();
+  if (!grid_.same_frame(grid.frame_width, grid.frame_height)) start_over(grid, image, rescaling(grid_, grid));
+  compare(image, allowed, elapsed, background_, foreground_);
+  const Disturbance disturbance =
+      watch_.update(grid, image, background_.expected(), foreground_.stillness(), elapsed);
+  untracked_s_ += elapsed;
+  if (disturbance.verdict == Verdict::suspect) return;
+  settled_s_ = std::min(settled_s_ + elapsed, kYoungS);
+  unswept_s_ += elapsed;
+  unlearnt_s_ += elapsed;
+  if (unswept_s_ >= kSweepIntervalS && !finder_.blobs().empty()) sweep_ghosts(image);
+  const Evidence evidence{grid_, image, background_, foreground_, finder_};
+  const auto find_parts = [&] {
+    finder_.find(foreground_.mask());
+    parts_.collect(evidence);
+  };
+  find_parts();
+  if (disturbance.verdict == Verdict::disturbed || parts_.show_new_light()) {
+    start_over(grid, image, disturbance.nudge);
+    compare(image, allowed, elapsed, background_, foreground_);
+    find_parts();
+  }
+  tracker_.update(evidence, parts_, watch_.steady(), std::exchange(untracked_s_, 0));
+  if (unlearnt_s_ >= kLearnIntervalS) learn(image);
+}
+
+}  // namespace harec

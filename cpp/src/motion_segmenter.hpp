@@ -1,0 +1,63 @@
+// Finds people by motion segmentation: background, foreground, blobs and tracker, and the feedback
+// between them. The tracker tells the background which foreground is people and must not be learnt.
+// It segments about 15 frames a second, and moves the boxes on at their own speed in between.
+#pragma once
+
+#include "background/ghosts.hpp"
+#include "harec/scene.hpp"
+#include "tracking/tracker.hpp"
+
+namespace harec {
+
+class MotionSegmenter {
+ public:
+  MotionSegmenter() { arrivals_.reserve(kMaxTracked); }
+  void reset();
+  // `allowed` is 255 on every cell that may be foreground.
+  Status update(const Grid& grid, const Bytes& image, const Bytes& allowed, float elapsed);
+
+  // The rest need the last update to have had a signal.
+
+  // Appends the people to `tracks`. New ids count on from `last_id`.
+  void report(std::int64_t& last_id, std::vector<Track>& tracks);
+  // Takes over the ids of supplied boxes, so that they last through frames that have none.
+  void learn_names(const std::vector<Track>& tracks);
+  // Of the last frame that was segmented.
+  const Bytes& foreground() const { return foreground_.mask(); }
+  // Of the last frame, even if it was passed over. Takes the last update's arguments.
+  const Bytes& latest_foreground(const Bytes& image, const Bytes& allowed);
+
+ private:
+  bool has_signal(const Grid& grid, const Bytes& image);
+  void segment(const Grid& grid, const Bytes& image, const Bytes& allowed);
+  void start_over(const Grid& grid, const Bytes& image, const Warp& warp);
+  void sweep_ghosts(const Bytes& image);
+  void hold_people();
+  void absorb_abandoned(const Bytes& image);
+  void learn(const Bytes& image);
+
+  Grid grid_;  // of no size until there is a background
+  Background background_;
+  Foreground foreground_;
+  DisturbanceWatch watch_;
+  GhostSweeper ghosts_;
+  BlobFinder finder_;
+  Parts parts_;
+  Tracker tracker_;
+  Backdrop backdrop_;
+  Bytes held_;
+  std::vector<Arrival> arrivals_;
+  Contrast usual_contrast_;
+  // latest_foreground() works on copies, so that asking changes no later result.
+  Background spare_background_;
+  Foreground spare_foreground_;
+
+  // The seconds since the background was started, and since each step last ran.
+  float settled_s_ = 0;
+  float unsegmented_s_ = 0;
+  float untracked_s_ = 0;  // up to the last segmented frame: 0 unless that may have been a disturbance
+  float unswept_s_ = 0;
+  float unlearnt_s_ = 0;
+};
+
+}  // namespace harec

@@ -1,0 +1,23 @@
+// What shapes a person can make, as far as grouping pieces of foreground needs to know.
+#pragma once
+
+#include "imaging/blobs.hpp"
+
+namespace harec {
+
+// In cells.
+int smallest_person(const Grid& grid);
+
+bool upright(const Rect& rect);
+
+// Whether two pieces could be one fully visible body.
+bool one_body(const Blob& a, const Blob& b);
+
+// Whether they could be the moving parts of one person whose still parts are taken for background.
+// `slack` scales the reach.
+bool within_reach(const Rect& a, const Rect& b, const Grid& grid, float slack = 1);
+
+// Whether a blob is two upright figures side by side, and if so where each is.
+bool two_abreast(const BlobFinder& finder, int blob, Rect& left, Rect& right);
+
+}  // namespace harec

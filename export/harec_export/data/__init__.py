@@ -1,0 +1,1 @@
+"""Lists of labelled clips: reading them, and splitting them for tests."""

@@ -1,0 +1,1 @@
+"""Scores a model or a recipe, and reports the results."""

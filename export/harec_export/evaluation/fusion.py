@@ -1,0 +1,46 @@
+"""One answer from clips that several cameras filmed at once."""
+
+import itertools
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from harec_edge.errors import DataError
+from harec_edge.events.fusion import Fusion, Sighting
+from harec_edge.results import Prediction
+from harec_export.data.dataset import Clip
+from harec_export.data.splits import column_values
+from harec_export.evaluation.scoring import ClipResult, count_votes
+
+
+def check_fusable(clips: Sequence[Clip], column: str) -> None:
+    """Raises unless the clips that share a value of `column` also share a label."""
+    first: dict[str, Clip] = {}
+    for value, clip in zip(column_values(clips, column), clips, strict=True):
+        other = first.setdefault(value, clip)
+        if other.label != clip.label:
+            raise DataError(
+                f"cannot fuse by {column}: {other.name} and {clip.name} share {value!r}, "
+                f"but are labelled {other.label!r} and {clip.label!r}"
+            )
+
+
+def fused_label(views: Sequence[ClipResult]) -> str | None:
+    """The verdict on a `MultiCamera`'s answers to clips that start together."""
+    return views[0].verdict(count_votes(fused_predictions(views)))
+
+
+def fused_predictions(views: Sequence[ClipResult]) -> Iterator[Prediction]:
+    """What a `MultiCamera` returns when it is handed, at each moment, the frames taken then."""
+    labels = sorted({label for view in views for label in view.info.labels})  # folds may differ in them
+    moments: defaultdict[float, dict[int, Sighting]] = defaultdict(dict)
+    for camera, view in enumerate(views):
+        probabilities = np.zeros((len(view.probabilities), len(labels)), np.float32)
+        probabilities[:, [labels.index(label) for label in view.info.labels]] = view.probabilities
+        for seen, rows in view.trace.replay(probabilities):
+            moments[round(seen.time - view.trace.times[0], 6)][camera] = seen, rows
+    fusion = Fusion(replace(views[0].info, labels=tuple(labels)))
+    for previous, time in itertools.pairwise([0.0, *sorted(moments)]):
+        yield fusion.update(moments[time], time, time - previous)

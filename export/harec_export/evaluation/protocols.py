@@ -1,0 +1,108 @@
+"""Scores a model on a data set, or a recipe on clips that it was not trained on."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+
+from harec_edge.errors import DataError
+from harec_edge.models.loading import Model
+from harec_export.data.dataset import Data, read_dataset, respelled
+from harec_export.data.splits import Split, make_splits
+from harec_export.evaluation.fusion import check_fusable
+from harec_export.evaluation.scorecard import Scorecard
+from harec_export.evaluation.scoring import ClipResult, score_clip
+from harec_export.extraction.corpus import Corpus, load_corpus
+from harec_export.extraction.variations import AS_FILMED
+from harec_export.training.recipe import Recipe
+from harec_export.workers import Workers
+
+
+def evaluate_model(
+    data: Data,
+    model: str | os.PathLike[str] = "builtin",
+    *,
+    masks: bool = False,
+    cropped: bool = False,
+    fuse: str | None = None,
+    workers: Workers | None = None,
+) -> Scorecard:
+    """Scores an ONNX model. One that was trained on crops always takes the frame as a crop."""
+    loaded = Model(model)
+    info = loaded.info
+    clips = respelled(read_dataset(data), info.labels)
+    if fuse:
+        check_fusable(clips, fuse)
+    settings = replace(info.settings, masks=masks, cropped=cropped or info.settings.cropped)
+    corpus = load_corpus(clips, settings, [AS_FILMED], workers or Workers())
+    results = [
+        score_clip(clip, trace, info, loaded.probabilities)
+        for clip, trace in zip(clips, corpus.traces[AS_FILMED], strict=True)
+    ]
+    protocol = {"model": str(model), "method": info.method, "masks": masks, "cropped": settings.cropped}
+    return Scorecard(results, protocol, fuse)
+
+
+def cross_validate(
+    data: Data,
+    by: str | Sequence[str] = "subject",
+    recipe: Recipe | None = None,
+    *,
+    folds: int | None = None,
+    fuse: str | None = None,
+    workers: Workers | None = None,
+) -> Scorecard:
+    """Tests each clip once, on a model that saw none of its values of the columns `by`."""
+    clips = read_dataset(data)
+    columns = [column.strip() for column in by.split(",")] if isinstance(by, str) else list(by)
+    splits = make_splits(clips, columns, folds)
+    card = evaluate_splits(clips, splits, recipe, fuse=fuse, workers=workers)
+    tested = [index for split in splits for index in split.test]
+    in_order = [result for _, result in sorted(zip(tested, card.results, strict=True))]
+    return Scorecard(in_order, {"by": columns, **card.protocol}, fuse)
+
+
+def evaluate_splits(
+    data: Data,
+    splits: Sequence[Split],
+    recipe: Recipe | None = None,
+    *,
+    fuse: str | None = None,
+    workers: Workers | None = None,
+) -> Scorecard:
+    """Trains and tests on each of the caller's own splits. Results come split by split."""
+    recipe, workers = recipe or Recipe(), workers or Workers()
+    clips = recipe.prepared(read_dataset(data))
+    if fuse:
+        check_fusable(clips, fuse)
+    training_sets = ([clips[index] for index in split.train] for split in splits)
+    variations = dict.fromkeys(each for chosen in training_sets for each in recipe.variations(chosen))
+    corpus = load_corpus(clips, recipe.settings, list(variations), workers)
+    return replace(score_splits(corpus, splits, recipe, workers), fuse=fuse)
+
+
+def score_splits(corpus: Corpus, splits: Sequence[Split], recipe: Recipe, workers: Workers) -> Scorecard:
+    """The same, on traces that are already loaded."""
+    calls = [(corpus, split, recipe) for split in splits]
+    results = [result for own in workers.map(_score_split, calls, "testing", shared=corpus) for result in own]
+    protocol = {
+        "folds": len(splits),
+        "method": recipe.name,
+        "masks": recipe.masks,
+        "cropped": recipe.cropped,
+        "mirror": recipe.mirror,
+        "augment": recipe.augment,
+        "seed": recipe.seed,
+    }
+    return Scorecard(results, protocol)
+
+
+def _score_split(corpus: Corpus, split: Split, recipe: Recipe) -> list[ClipResult]:
+    try:
+        estimator, info = recipe.fit(corpus, split.train)
+    except DataError as error:
+        raise DataError(f"with {split.name} held out, {error}") from error
+    traces = corpus.traces[AS_FILMED]
+    return [
+        score_clip(corpus.clips[index], traces[index], info, estimator.predict_proba, split.name)
+        for index in split.test
+    ]

@@ -1,0 +1,1 @@
+"""From clips to feature rows, through the stream that `predict` runs, with a cache."""

@@ -1,0 +1,118 @@
+"""Keeps traces on disk, so that a second run or a stopped one does not start over."""
+
+import functools
+import hashlib
+import json
+import logging
+import os
+import time
+import zipfile
+from contextlib import suppress
+from pathlib import Path
+
+import av
+import numpy as np
+
+from harec_edge import _core
+from harec_edge.features import stream
+from harec_edge.features.settings import FeatureSettings
+from harec_edge.files import atomic_path
+from harec_edge.models.metadata import FORMAT_VERSION
+from harec_export.data.dataset import Clip
+from harec_export.extraction import trace, tracing, variations
+from harec_export.extraction.trace import Trace
+from harec_export.extraction.variations import Variation
+
+_log = logging.getLogger(__name__)
+
+MAX_BYTES = 4 << 30
+_SUFFIX = ".harec-trace"  # nothing else in the folder is ever deleted
+_ABANDONED_S = 3600
+
+
+def default_folder() -> Path:
+    """`$HAREC_CACHE`, else `harec-edge` in the user's cache folder."""
+    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("HAREC_CACHE") or caches / "harec-edge")
+
+
+def trace_key(clip: Clip, settings: FeatureSettings, variation: Variation) -> str:
+    """A digest of everything that shapes a trace. The label is no part of it."""
+    mask = _identity(clip.mask) if settings.masks and clip.mask else None
+    source = [_identity(clip.path), clip.start_s, clip.end_s, mask]
+    parts = [_code_version(), source, settings.to_dict(), variation]
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+
+
+def _identity(path: Path) -> tuple[object, ...] | None:
+    try:
+        status = path.stat()
+    except OSError:
+        return None  # never cached: the check of unreadable clips names it
+    # Copying tools restore the modification time, but cannot restore the change time.
+    return str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
+
+
+@functools.cache
+def _code_version() -> tuple[object, ...]:
+    """The descriptor version, and a digest that tells apart two builds which claim the same one."""
+    digest = hashlib.sha256()
+    for module in (_core, stream, tracing, trace, variations):
+        digest.update(Path(module.__file__ or "").read_bytes())
+    return FORMAT_VERSION, av.__version__, digest.hexdigest()
+
+
+class TraceCache:
+    """One run's view of the cache folder. With no folder, it keeps nothing."""
+
+    def __init__(self, folder: Path | None, max_bytes: int = MAX_BYTES) -> None:
+        self._folder = folder
+        self._max_bytes = max_bytes
+        self._writable = True
+        self._used: set[str] = set()
+
+    def get(self, key: str) -> Trace | None:
+        """None if the entry is missing or damaged."""
+        if self._folder is None:
+            return None
+        path = self._folder / (key + _SUFFIX)
+        try:
+            with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+                found = Trace(*(arrays[name] for name in Trace._fields))
+        except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile):
+            return None
+        with suppress(OSError):
+            os.utime(path)
+        self._used.add(path.name)
+        return found
+
+    def put(self, key: str, traced: Trace) -> None:
+        """A full or read-only disk costs a warning, not the run."""
+        if self._folder is None or not self._writable:
+            return
+        try:
+            with atomic_path(self._folder / (key + _SUFFIX)) as partial, partial.open("wb") as file:
+                np.savez(file, **traced._asdict())
+        except OSError as error:
+            self._writable = False
+            _log.warning("cannot write the feature cache in %s: %s", self._folder, error.strerror)
+        self._used.add(key + _SUFFIX)
+
+    def prune(self) -> None:
+        """Deletes the least recently used entries until the rest fit, but never one of this run."""
+        if self._folder is None:
+            return
+        entries = []
+        for path in self._folder.glob(f"*{_SUFFIX}"):
+            with suppress(OSError):  # another run may be pruning too
+                status = path.stat()
+                if not path.name.startswith("."):
+                    entries.append((status.st_mtime, status.st_size, path))
+                elif status.st_mtime < time.time() - _ABANDONED_S:
+                    path.unlink()  # left by a killed run
+        excess = sum(size for _, size, _ in entries) - self._max_bytes
+        for _, size, path in sorted(entries):
+            if excess > 0 and path.name not in self._used:
+                with suppress(OSError):
+                    path.unlink()
+                excess -= size

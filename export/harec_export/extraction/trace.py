@@ -1,0 +1,64 @@
+"""What the feature stream saw in one clip, packed into arrays that can be cached and replayed."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple, Self, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harec_edge.events.fusion import Sighting
+from harec_edge.features.stream import Observation
+from harec_edge.results import Box, Status
+
+_STATUSES: tuple[Status, ...] = get_args(Status)
+
+
+class Trace(NamedTuple):
+    """Every `Observation` of a clip."""
+
+    times: NDArray[np.float64]  # [frames]
+    statuses: NDArray[np.uint8]  # [frames]
+    people: NDArray[np.int64]  # [boxes, 6]: frame, id, box; the most prominent of a frame first
+    described: NDArray[np.int64]  # [windows, 2]: frame, id
+    features: NDArray[np.float32]  # [windows, size]
+    warnings: NDArray[np.str_]  # the decoder's, kept so that a cached run repeats them
+
+    @classmethod
+    def pack(cls, observations: Sequence[Observation], size: int, warnings: Sequence[str]) -> Self:
+        numbered = list(enumerate(observations))
+        people = [(frame, person, *box) for frame, seen in numbered for person, box in seen.people]
+        answered = [(frame, seen) for frame, seen in numbered if seen.features is not None]
+        described = [(frame, person) for frame, seen in answered for person in seen.described]
+        features = [seen.features for seen in observations if seen.features is not None]
+        return cls(
+            np.array([seen.time for seen in observations], np.float64),
+            np.array([_STATUSES.index(seen.status) for seen in observations], np.uint8),
+            np.array(people, np.int64).reshape(-1, 6),
+            np.array(described, np.int64).reshape(-1, 2),
+            np.concatenate([np.empty((0, size), np.float32), *features]),
+            np.array(warnings, np.str_),
+        )
+
+    @property
+    def seconds(self) -> float:
+        """The clip's length, counting the time that its last frame is shown."""
+        frames = len(self.times)
+        return float(np.ptp(self.times)) * frames / max(frames - 1, 1)
+
+    def prominent_windows(self) -> NDArray[np.intp]:
+        """The rows of `features` that describe their frame's most prominent person."""
+        first_of_frame = np.searchsorted(self.people[:, 0], self.described[:, 0])
+        return np.flatnonzero(self.people[first_of_frame, 1] == self.described[:, 1])
+
+    def replay(self, probabilities: NDArray[np.float32]) -> Iterator[Sighting]:
+        """Each observation again, less its features, with its rows of `probabilities`."""
+        edges = np.arange(len(self.times) + 1)
+        boxes = np.searchsorted(self.people[:, 0], edges).tolist()
+        windows = np.searchsorted(self.described[:, 0], edges).tolist()
+        people: list[tuple[int, Box]] = [(row[1], tuple(row[2:])) for row in self.people.tolist()]
+        described = self.described[:, 1].tolist()
+        for frame, (time, status) in enumerate(zip(self.times.tolist(), self.statuses.tolist(), strict=True)):
+            rows = slice(windows[frame], windows[frame + 1])
+            present = tuple(people[boxes[frame] : boxes[frame + 1]])
+            seen = Observation(time, _STATUSES[status], present, tuple(described[rows]), None)
+            yield seen, probabilities[rows] if seen.described else None

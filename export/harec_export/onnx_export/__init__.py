@@ -1,0 +1,1 @@
+"""From a fitted classifier to a checked ONNX model."""

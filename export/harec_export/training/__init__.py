@@ -1,0 +1,1 @@
+"""From feature rows to a fitted classifier, and the checkpoint that stores it."""

@@ -1,0 +1,111 @@
+"""Everything that decides which model a set of clips becomes."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from harec_edge.errors import DataError, HarecValueError
+from harec_edge.features.settings import FeatureSettings
+from harec_edge.models.metadata import ModelInfo
+from harec_edge.results import UNKNOWN
+from harec_export.builtin.extension import builtin_info, fit_extension
+from harec_export.classifiers import fit_classifier
+from harec_export.data.dataset import Clip, name_some, respelled
+from harec_export.extraction.corpus import Corpus
+from harec_export.extraction.variations import AS_FILMED, DISTORTED, MIRRORED, SLOW, Variation
+from harec_export.methods import CLASSIFIERS, FEATURES, METHODS
+
+_FEW_CLIPS_A_LABEL = 6
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """The options of `harec train`. `features` and `classifier` replace those parts of `method`."""
+
+    method: str = "default"
+    features: str | FeatureSettings | None = None
+    classifier: str | None = None
+    extend: str | None = None
+    mirror: bool = True
+    augment: bool = True
+    masks: bool = False
+    cropped: bool = False
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        _check_choice("method", self.method, METHODS)
+        _check_choice("classifier", self.classifier, CLASSIFIERS)
+        _check_choice("extend", self.extend, ["builtin"])
+        if not isinstance(self.features, FeatureSettings):
+            _check_choice("features", self.features, FEATURES)
+        if self.extend and (self.method != "default" or self.features or self.classifier):
+            raise HarecValueError("extending the built-in model fixes the method, features and classifier")
+
+    @property
+    def name(self) -> str:
+        """The method as the model records it."""
+        if self.extend:
+            return "builtin-extended"
+        if self.features is None and self.classifier is None:
+            return self.method
+        features = self.features or METHODS[self.method].features
+        return f"{features if isinstance(features, str) else 'custom'}+{self._classifier}"
+
+    @property
+    def settings(self) -> FeatureSettings:
+        features = builtin_info().settings if self.extend else self.features or METHODS[self.method].features
+        base = FEATURES[features] if isinstance(features, str) else features
+        return replace(base, masks=self.masks, cropped=self.cropped)
+
+    @property
+    def _classifier(self) -> str:
+        return self.classifier or METHODS[self.method].classifier
+
+    def variations(self, clips: Sequence[Clip]) -> list[Variation]:
+        """The ways in which these training clips are shown. The papers' classifiers get only mirroring."""
+        shown = [AS_FILMED, MIRRORED] if self.mirror else [AS_FILMED]
+        if self.augment and self._classifier == "kernel":
+            shown += [each for each in SLOW if self.mirror or not each.mirrored]
+            if len(clips) <= _FEW_CLIPS_A_LABEL * len({clip.label for clip in clips}):
+                shown += [each._replace(mirrored=each.mirrored and self.mirror) for each in DISTORTED]
+        return shown
+
+    def prepared(self, clips: Sequence[Clip]) -> list[Clip]:
+        """The clips as this recipe labels them. Raises, before any long work, if they cannot make a model."""
+        clips = respelled(clips, builtin_info().labels) if self.extend else list(clips)
+        labels = sorted({clip.label for clip in clips})
+        if labels in ([], [UNKNOWN]):
+            raise DataError(f"expected clips of at least one action, got only the labels {labels}")
+        ModelInfo(
+            tuple(sorted({*labels, UNKNOWN})), self.settings, self.name, (), {}, {}
+        )  # checks the limits
+        return clips
+
+    def fit(self, corpus: Corpus, chosen: Sequence[int]) -> tuple[Any, ModelInfo]:
+        """A classifier fitted on the chosen clips, and the metadata that goes with it."""
+        # A fold of a set that is trained on undistorted stays so, however few clips it has.
+        wanted = self.variations([corpus.clips[index] for index in chosen])
+        features, labels, bags, groups = corpus.windows(
+            chosen, [each for each in wanted if each in corpus.traces]
+        )
+        taught = set(labels.tolist())
+        if not taught - {UNKNOWN}:
+            names = name_some(corpus.clips[index].name for index in chosen)
+            raise DataError(f"nobody was seen acting in any training clip: {names}")
+        if self.extend:
+            estimator = fit_extension(features, labels, bags=bags, groups=groups, seed=self.seed)
+            base = builtin_info()
+            resting, thresholds = base.resting, base.thresholds
+        else:
+            estimator = fit_classifier(
+                self._classifier, features, labels, bags=bags, groups=groups, seed=self.seed
+            )
+            resting, thresholds = (), {}
+        training = {"clips": len(chosen), "windows": len(labels), "mirror": self.mirror, "seed": self.seed}
+        columns = tuple(str(label) for label in estimator.classes_)
+        return estimator, ModelInfo(columns, self.settings, self.name, resting, thresholds, training)
+
+
+def _check_choice(option: str, value: str | None, choices: Collection[str]) -> None:
+    if value is not None and value not in choices:
+        raise HarecValueError(f"expected one of {', '.join(choices)} as {option}, got {value!r}")

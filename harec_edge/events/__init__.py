@@ -1,0 +1,1 @@
+"""From probabilities to steady labels and events, for one camera or several."""

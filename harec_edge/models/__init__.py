@@ -1,0 +1,1 @@
+"""From feature rows to probabilities: model files, their metadata, and onnxruntime."""
