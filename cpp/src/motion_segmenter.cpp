@@ -33,15 +33,7 @@ void compare(const Bytes& image, const Bytes& allowed, float elapsed, Background
 void MotionSegmenter::reset() {
   grid_ = {};
   tracker_.reset();
-  usual_contrast_ = {};
-}
-
-bool MotionSegmenter::has_signal(const Grid& grid, const Bytes& image) {
-  const Contrast contrast = measure_contrast(grid, image);
-  const bool black = contrast.black() && !has_bright_spot(grid, image);
-  if (black || contrast.blank_beside(usual_contrast_)) return false;
-  usual_contrast_ = contrast;
-  return true;
+  signal_.reset();
 }
 
 void MotionSegmenter::start_over(const Grid& grid, const Bytes& image, const Warp& warp) {
@@ -126,7 +118,7 @@ void MotionSegmenter::learn_names(const std::vector<Track>& tracks) {
 }
 
 Status MotionSegmenter::update(const Grid& grid, const Bytes& image, const Bytes& allowed, float elapsed) {
-  if (!has_signal(grid, image)) return Status::no_signal;
+  if (!signal_.update(grid, image)) return Status::no_signal;
   if (grid_.width == 0) {
     start_over(grid, image, {});
     watch_.reset();

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "background/ghosts.hpp"
+#include "background/signal_watch.hpp"
 #include "harec/scene.hpp"
 #include "tracking/tracker.hpp"
 
@@ -28,7 +29,6 @@ class MotionSegmenter {
   const Bytes& latest_foreground(const Bytes& image, const Bytes& allowed);
 
  private:
-  bool has_signal(const Grid& grid, const Bytes& image);
   void segment(const Grid& grid, const Bytes& image, const Bytes& allowed);
   void start_over(const Grid& grid, const Bytes& image, const Warp& warp);
   void sweep_ghosts(const Bytes& image);
@@ -47,7 +47,7 @@ class MotionSegmenter {
   Backdrop backdrop_;
   Bytes held_;
   std::vector<Arrival> arrivals_;
-  Contrast usual_contrast_;
+  SignalWatch signal_;
   // latest_foreground() works on copies, so that asking changes no later result.
   Background spare_background_;
   Foreground spare_foreground_;

@@ -23,8 +23,9 @@ foreach(test kernels allocation random_streams)
 endforeach()
 
 # Sanitizers stop loops from being vectorised, so the kernels are also tested as they ship.
-set(kernel_sources imaging/blobs imaging/morphology imaging/working_image background/background
-  background/foreground background/lighting tracking/body_shape tracking/parts tracking/silhouettes)
+set(kernel_sources imaging/blobs imaging/morphology imaging/runs imaging/working_image
+  background/background background/foreground background/lighting tracking/body_shape
+  tracking/parts tracking/silhouettes)
 list(TRANSFORM kernel_sources REPLACE ".+" "../../cpp/src/\\0.cpp")
 add_executable(vectorised_kernels kernels.cpp ${kernel_sources})
 target_include_directories(vectorised_kernels PRIVATE ../../cpp/include ../../cpp/src)

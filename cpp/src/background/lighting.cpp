@@ -3,46 +3,13 @@
 #include <array>
 #include <cmath>
 
+#include "background/sampling.hpp"
 #include "imaging/bytes.hpp"
-#include "tracking/body_shape.hpp"
 
 namespace harec {
 namespace {
 
-constexpr int kSampleColumns = 20;
-constexpr int kSampleRows = 15;
-constexpr int kSamples = kSampleColumns * kSampleRows;
 constexpr int kRatioUnit = 96;  // a ratio of one, in histogram bins
-
-// Never the last row or column, so that a sample may include its neighbours.
-template <typename Visit>
-void for_each_sample(const Grid& grid, Visit visit) {
-  for (int row = 0; row < kSampleRows; ++row) {
-    const int first = grid.index(0, (2 * row + 1) * (grid.height - 1) / (2 * kSampleRows));
-    for (int column = 0; column < kSampleColumns; ++column) {
-      // Rows are staggered so that the samples do not line up with stripes.
-      visit(first + (4 * column + row % 4) * (grid.width - 1) / (4 * kSampleColumns));
-    }
-  }
-}
-
-class Histogram {
- public:
-  void add(int value) {
-    ++counts_[std::min(value, kBins - 1)];
-    ++total_;
-  }
-  int percentile(int percent) const {
-    int value = 0;
-    for (int below = counts_[0]; below * 100 < total_ * percent; below += counts_[value]) ++value;
-    return value;
-  }
-
- private:
-  static constexpr int kBins = 512;
-  std::array<std::uint16_t, kBins> counts_{};
-  int total_ = 0;
-};
 
 struct Samples {
   std::array<float, kSamples> level;
@@ -124,30 +91,6 @@ Lighting measure_lighting(const Grid& grid, const Bytes& luma, const Levels& bac
   light.noise =
       std::min(median_error(samples, light), 1.5F * median_grain(samples, light, luma, background) + 0.5F);
   return light;
-}
-
-// Video black is 16, and a covered sensor adds noise to it.
-bool Contrast::black() const { return highlight <= 28 && spread <= 8; }
-
-bool Contrast::blank_beside(const Contrast& usual) const {
-  return spread <= 8 && usual.broad_spread >= 3 * (spread + 2);
-}
-
-bool has_bright_spot(const Grid& grid, const Bytes& luma) {
-  const int margin = grid.height / 6;
-  const auto bright = [](std::uint8_t level) { return level > 48; };
-  return std::count_if(luma.data() + grid.index(0, margin), luma.data() + grid.index(0, grid.height - margin),
-                       bright) >= smallest_person(grid);
-}
-
-Contrast measure_contrast(const Grid& grid, const Bytes& luma) {
-  Histogram levels;
-  for_each_sample(grid, [&](int index) {
-    levels.add((luma[index] + luma[index + 1] + luma[index + grid.stride] + luma[index + grid.stride + 1]) /
-               4);
-  });
-  return {levels.percentile(99), levels.percentile(92) - levels.percentile(8),
-          levels.percentile(75) - levels.percentile(25)};
 }
 
 }  // namespace harec

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "imaging/plane.hpp"
+#include "imaging/runs.hpp"
 
 namespace harec {
 
@@ -28,16 +29,6 @@ void for_each_run(const std::uint8_t* row, int width, Visit visit) {
   }
 }
 
-struct Run {
-  int y;
-  int left;
-  int right;  // excluded
-  int blob;   // index into BlobFinder::blobs()
-
-  int length() const { return right - left; }
-  Rect rect() const { return {left, y, right, y + 1}; }
-};
-
 struct Blob {
   Rect rect;
   int area = 0;
@@ -50,6 +41,9 @@ struct Blob {
     runs += other.runs;
   }
 };
+
+// The least area, in cells, that a person's blobs can have.
+inline int smallest_person(const Grid& grid) { return std::max(grid.cells() / 1200, 6); }
 
 // Keeps the `limit` largest, the largest first.
 template <typename Piece>
@@ -71,8 +65,6 @@ class BlobFinder {
   const std::vector<Run>& runs() const { return runs_; }
 
  private:
-  int root_of(int run);
-
   Grid grid_;
   std::vector<Run> runs_;
   std::vector<Blob> blobs_;

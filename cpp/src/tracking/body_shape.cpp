@@ -5,8 +5,6 @@
 
 namespace harec {
 
-int smallest_person(const Grid& grid) { return std::max(grid.cells() / 1200, 6); }
-
 bool upright(const Rect& rect) { return ratio(rect.height(), rect.width()) > 1.5F; }
 
 bool one_body(const Blob& a, const Blob& b) {

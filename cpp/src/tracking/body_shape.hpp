@@ -5,9 +5,6 @@
 
 namespace harec {
 
-// In cells.
-int smallest_person(const Grid& grid);
-
 bool upright(const Rect& rect);
 
 // Whether two pieces could be one fully visible body.

@@ -54,7 +54,7 @@ class Contour final : public Descriptor {
     for (std::size_t i = 1; i < regions_.runs().size(); ++i) {
       if (regions_.region_area(i) > regions_.region_area(best)) best = i;
     }
-    return {regions_.runs()[best].begin, regions_.runs()[best].row};
+    return {regions_.runs()[best].left, regions_.runs()[best].y};
   }
 
   // Moore's border following. A thin outline can pass its start twice, so it ends only when it would

@@ -11,17 +11,17 @@ constexpr double kRounding = 1e-9;
 
 }  // namespace
 
-void Moments::add(const PixelRun& run) {
+void Moments::add(const Run& run) {
   if (m00_ == 0) {
-    origin_x_ = run.begin;
-    origin_y_ = run.row;
+    origin_x_ = run.left;
+    origin_y_ = run.y;
   }
   const double count = run.length();
-  const double middle = run.begin - origin_x_ + (count - 1) / 2;
+  const double middle = run.left - origin_x_ + (count - 1) / 2;
   const double spread = count * (count * count - 1) / 12;
   const double x = count * middle;
   const double xx = x * middle + spread;
-  const double y = run.row - origin_y_;
+  const double y = run.y - origin_y_;
   m00_ += count;
   m10_ += x;
   m01_ += count * y;

@@ -4,20 +4,13 @@
 
 #include <array>
 
+#include "imaging/runs.hpp"
+
 namespace harec {
-
-// Columns [begin, end) of one row.
-struct PixelRun {
-  int row = 0;
-  int begin = 0;
-  int end = 0;
-
-  int length() const { return end - begin; }
-};
 
 class Moments {
  public:
-  void add(const PixelRun& run);
+  void add(const Run& run);
 
   double area() const { return m00_; }
   // The rest need at least one pixel.

@@ -19,7 +19,7 @@ constexpr int kNoiseDivisor = 10;
 constexpr std::array<double, 5> kBorderSlopes = {-1.7320508075688772, -0.5773502691896257, 0,
                                                  0.5773502691896257, 1.7320508075688772};
 
-using Runs = std::vector<PixelRun>;
+using Runs = std::vector<Run>;
 using Pixel = std::pair<int, int>;  // column, row
 
 struct Circle {
@@ -37,14 +37,13 @@ double perimeter(const Runs& runs) {
   double sides = 0;
   double corners = 0;
   std::size_t first_above = 0;
-  for (const PixelRun& run : runs) {
+  for (const Run& run : runs) {
     sides += 2 + 2 * run.length();
     corners += 4;
-    while (Pixel(runs[first_above].row + 1, runs[first_above].end) <= Pixel(run.row, run.begin))
-      ++first_above;
-    for (std::size_t i = first_above; runs[i].row < run.row && runs[i].begin < run.end; ++i) {
-      sides -= 2 * (std::min(run.end, runs[i].end) - std::max(run.begin, runs[i].begin));
-      corners -= (run.begin == runs[i].begin ? 2 : 0) + (run.end == runs[i].end ? 2 : 0);
+    while (Pixel(runs[first_above].y + 1, runs[first_above].right) <= Pixel(run.y, run.left)) ++first_above;
+    for (std::size_t i = first_above; runs[i].y < run.y && runs[i].left < run.right; ++i) {
+      sides -= 2 * (std::min(run.right, runs[i].right) - std::max(run.left, runs[i].left));
+      corners -= (run.left == runs[i].left ? 2 : 0) + (run.right == runs[i].right ? 2 : 0);
     }
   }
   return sides - corners * (1 - std::sqrt(0.5));
@@ -53,14 +52,14 @@ double perimeter(const Runs& runs) {
 // Both ends of the top row, the bottom row, the leftmost column and the rightmost column.
 std::array<Pixel, 8> extreme_pixels(const Runs& runs) {
   std::array<Pixel, 8> extremes;
-  extremes.fill({runs.front().begin, runs.front().row});
+  extremes.fill({runs.front().left, runs.front().y});
   auto& [top_left, top_right, bottom_left, bottom_right, left_top, left_bottom, right_top, right_bottom] =
       extremes;
-  for (const PixelRun& run : runs) {
-    const Pixel left{run.begin, run.row};
-    const Pixel right{run.end - 1, run.row};
-    if (run.row == top_left.second) top_right = right;
-    if (run.row > bottom_left.second) bottom_left = left;
+  for (const Run& run : runs) {
+    const Pixel left{run.left, run.y};
+    const Pixel right{run.right - 1, run.y};
+    if (run.y == top_left.second) top_right = right;
+    if (run.y > bottom_left.second) bottom_left = left;
     bottom_right = right;
     if (left.first < left_top.first) left_top = left;
     if (left.first == left_top.first) left_bottom = left;
@@ -89,7 +88,7 @@ std::pair<double, double> corner_distances(const Runs& runs, const Circle& circl
 
 void describe_bin(const Runs& runs, const Circle& circle, float* out) {
   Moments moments;
-  for (const PixelRun& run : runs) moments.add(run);
+  for (const Run& run : runs) moments.add(run);
   const auto [mean, variance] = corner_distances(runs, circle);
   const std::array<double, 6> geometry = {mean,
                                           variance,
@@ -111,7 +110,7 @@ class Radial final : public Descriptor {
     if (kept_.empty()) return;
     const Circle circle = enclosing_circle();
     for (Runs& bin : bins_) bin.clear();
-    for (const PixelRun& run : kept_) deal(run, circle);
+    for (const Run& run : kept_) deal(run, circle);
     for (int bin = 0; bin < kBins; ++bin) {
       if (!bins_[bin].empty()) describe_bin(bins_[bin], circle, out + bin * kValuesPerBin);
     }
@@ -130,25 +129,25 @@ class Radial final : public Descriptor {
   // About the centroid, out to the far side of the farthest pixel.
   Circle enclosing_circle() const {
     Moments moments;
-    for (const PixelRun& run : kept_) moments.add(run);
+    for (const Run& run : kept_) moments.add(run);
     Circle circle{moments.centre_x(), moments.centre_y(), 0};
     double farthest = 0;
-    for (const PixelRun& run : kept_) {
-      farthest = std::max({farthest, circle.squared_distance(run.begin, run.row),
-                           circle.squared_distance(run.end - 1, run.row)});
+    for (const Run& run : kept_) {
+      farthest = std::max({farthest, circle.squared_distance(run.left, run.y),
+                           circle.squared_distance(run.right - 1, run.y)});
     }
     circle.radius = std::sqrt(farthest) + 0.5;
     return circle;
   }
 
   // Cuts a run at the borders that cross its row. A pixel on a border is in the bin that starts there.
-  void deal(const PixelRun& run, const Circle& circle) {
-    const double rise = circle.y - run.row;
-    int begin = run.begin;
+  void deal(const Run& run, const Circle& circle) {
+    const double rise = circle.y - run.y;
+    int begin = run.left;
     const auto give = [&](int bin, double border) {
-      const int end = static_cast<int>(std::min<double>(border, run.end));
+      const int end = static_cast<int>(std::min<double>(border, run.right));
       if (end <= begin) return;
-      bins_[bin].push_back({run.row, begin, end});
+      bins_[bin].push_back({run.y, begin, end});
       begin = end;
     };
     for (int i = 0; i < static_cast<int>(kBorderSlopes.size()); ++i) {
@@ -159,7 +158,7 @@ class Radial final : public Descriptor {
         give(kBins / 2 + i, std::ceil(border));
       }
     }
-    give(rise >= 0 ? 0 : kBins - 1, run.end);
+    give(rise >= 0 ? 0 : kBins - 1, run.right);
   }
 
   SilhouetteRegions regions_;

@@ -4,8 +4,8 @@
 
 #include <vector>
 
-#include "features/papers/moments.hpp"
 #include "harec/image.hpp"
+#include "imaging/runs.hpp"
 
 namespace harec {
 
@@ -14,18 +14,16 @@ class SilhouetteRegions {
   void find(const ImageView& silhouette);
 
   // In reading order.
-  const std::vector<PixelRun>& runs() const { return runs_; }
+  const std::vector<Run>& runs() const { return runs_; }
   // The pixels in the region that a run belongs to.
-  int region_area(std::size_t run) const { return areas_[leaders_[run]]; }
+  int region_area(std::size_t run) const { return areas_[runs_[run].blob]; }
   int total_area() const { return total_area_; }
 
  private:
   void add_row(const ImageView& silhouette, int row);
-  int leader_of(int run);
 
-  std::vector<PixelRun> runs_;
-  std::vector<int> leaders_;  // for each run, the first run of its region
-  std::vector<int> areas_;    // by leader
+  std::vector<Run> runs_;
+  std::vector<int> areas_;  // by region
   int total_area_ = 0;
 };
 
