@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from enum import IntEnum
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,20 @@ MAX_FRAME_SIDE: int
 MAX_PEOPLE: int
 DESCRIPTOR_SIZES: dict[str, int]
 
+class Status(IntEnum):
+    OK = ...
+    CALIBRATING = ...
+    NO_SIGNAL = ...
+
+class Statistic(IntEnum):
+    MEAN = ...
+    DEVIATION = ...
+    LATEST = ...
+
 class Settings:
     def __init__(
         self,
-        blocks: Sequence[tuple[str, int, float, int, int, bool, float]],
+        blocks: Sequence[tuple[str, Statistic, float, int, int, bool, float]],
         look_interval: float,
         answer_interval: float,
         gaussian_background: bool,
@@ -31,7 +42,7 @@ class Pipeline:
         boxes: Sequence[Sequence[float]] | None,
         mask: NDArray[Any] | None,
         /,
-    ) -> tuple[int, tuple[tuple[int, Box], ...], tuple[int, ...], NDArray[np.float32] | None]: ...
+    ) -> tuple[Status, tuple[tuple[int, Box], ...], tuple[int, ...], NDArray[np.float32] | None]: ...
     def foreground(self) -> NDArray[np.uint8] | None: ...
     def ignore(self, mask: NDArray[Any], /) -> None: ...
     def reset(self) -> None: ...

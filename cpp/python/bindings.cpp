@@ -1,5 +1,6 @@
 // The private module harec_edge._core. The Python package checks arguments and words the errors; the
 // checks here only keep a wrong call from touching memory that is not ours.
+#include <pybind11/native_enum.h>
 #include <pybind11/numpy.h>
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
@@ -102,7 +103,7 @@ class Pipeline {
     const auto rows = static_cast<int>(core_.described().size());
     py::object features = py::none();
     if (rows > 0) features = py::array_t<float>({rows, core_.feature_size()}, core_.features());
-    return py::make_tuple(static_cast<int>(core_.status()), people_of(core_.tracks()),
+    return py::make_tuple(status(), people_of(core_.tracks()),
                           rows > 0 ? py::tuple(py::cast(core_.described())) : py::tuple(), features);
   }
 
@@ -121,7 +122,18 @@ class Pipeline {
   }
 
  private:
+  // Casting an enum calls into Python, so the member is kept until the status changes.
+  const py::object& status() {
+    if (!status_member_ || core_.status() != status_) {
+      status_member_ = py::cast(core_.status());
+      status_ = core_.status();
+    }
+    return status_member_;
+  }
+
   harec::Pipeline core_;
+  harec::Status status_ = harec::Status::ok;
+  py::object status_member_;
   std::vector<harec::Box> boxes_;
   std::array<int, 2> shape_{};
 };
@@ -155,14 +167,13 @@ py::tuple patch_flow(const py::array& previous, const py::array& frame, const Bo
                         py::make_tuple(region.x, region.y, region.width, region.height));
 }
 
-using BlockValues = std::tuple<std::string, int, double, int, int, bool, float>;
+using BlockValues = std::tuple<std::string, harec::Statistic, double, int, int, bool, float>;
 
 harec::Settings settings_of(const std::vector<BlockValues>& blocks, double look_interval,
                             double answer_interval, bool gaussian_background, bool cropped) {
   harec::Settings settings{{}, look_interval, answer_interval, gaussian_background, cropped};
   for (const auto& [descriptor, statistic, seconds, part, parts, normalise, weight] : blocks) {
-    settings.blocks.push_back(
-        {descriptor, {static_cast<harec::Statistic>(statistic), seconds, part, parts, normalise, weight}});
+    settings.blocks.push_back({descriptor, {statistic, seconds, part, parts, normalise, weight}});
   }
   harec::check_settings(settings);
   return settings;
@@ -179,6 +190,16 @@ PYBIND11_MODULE(_core, module) {
     sizes[name.c_str()] = harec::find_descriptor(name).size;
   module.attr("DESCRIPTOR_SIZES") = sizes;
 
+  py::native_enum<harec::Status>(module, "Status", "enum.IntEnum", "Whether the camera can see.")
+      .value("OK", harec::Status::ok)
+      .value("CALIBRATING", harec::Status::calibrating)
+      .value("NO_SIGNAL", harec::Status::no_signal)
+      .finalize();
+  py::native_enum<harec::Statistic>(module, "Statistic", "enum.IntEnum", "What a block makes of its looks.")
+      .value("MEAN", harec::Statistic::mean)
+      .value("DEVIATION", harec::Statistic::deviation)
+      .value("LATEST", harec::Statistic::latest)
+      .finalize();
   py::class_<harec::Settings>(module, "Settings").def(py::init(&settings_of));
   py::class_<Pipeline>(module, "Pipeline")
       .def(py::init<const harec::Settings&>())

@@ -8,12 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harec_edge.events.interpreter import Interpreter
-from harec_edge.features.stream import Observation
+from harec_edge.features.stream import Observation, Sighting
 from harec_edge.models.metadata import ModelInfo
 from harec_edge.results import Box, Event, Prediction, Status
-
-# An observation, and probabilities whose first row is for the first id that it describes.
-Sighting = tuple[Observation, NDArray[Any] | None]
 
 _STALE_S = 1.0
 _VETO_FLOOR = 0.02  # keeps one camera with a bad view from overruling the rest

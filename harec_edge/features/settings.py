@@ -9,7 +9,11 @@ from harec_edge.errors import HarecValueError
 
 Statistic = Literal["mean", "deviation", "latest"]
 
-_STATISTICS = ("mean", "deviation", "latest")  # in the order of harec::Statistic
+_STATISTICS = {
+    "mean": _core.Statistic.MEAN,
+    "deviation": _core.Statistic.DEVIATION,
+    "latest": _core.Statistic.LATEST,
+}
 _BACKGROUNDS = ("adaptive", "gaussian")
 
 
@@ -37,7 +41,7 @@ class Block:
 
     def __post_init__(self) -> None:
         _check_choice("descriptor", self.descriptor, tuple(_core.DESCRIPTOR_SIZES))
-        _check_choice("statistic", self.statistic, _STATISTICS)
+        _check_choice("statistic", self.statistic, tuple(_STATISTICS))
 
     @property
     def size(self) -> int:
@@ -89,7 +93,7 @@ class FeatureSettings:
             blocks = [
                 (
                     b.descriptor,
-                    _STATISTICS.index(b.statistic),
+                    _STATISTICS[b.statistic],
                     b.window_s,
                     b.part,
                     b.parts,
@@ -103,7 +107,7 @@ class FeatureSettings:
             )
         except ValueError as error:
             raise HarecValueError(f"wrong feature settings: {error}") from None
-        except (TypeError, AttributeError):
+        except (TypeError, AttributeError, KeyError):
             raise HarecValueError("wrong feature settings: a value has the wrong type") from None
 
     def to_dict(self) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """Frames in, feature rows out: the one path that both training and `Recognizer` take."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,7 +13,11 @@ from harec_edge.features.inputs import Frame, checked_boxes, checked_mask, frame
 from harec_edge.features.settings import FeatureSettings
 from harec_edge.results import Box, Status
 
-_STATUSES: tuple[Status, ...] = ("ok", "calibrating", "no-signal")  # in the order of harec::Status
+_STATUSES: dict[_core.Status, Status] = {
+    _core.Status.OK: "ok",
+    _core.Status.CALIBRATING: "calibrating",
+    _core.Status.NO_SIGNAL: "no-signal",
+}
 
 
 class Observation(NamedTuple):
@@ -24,6 +28,10 @@ class Observation(NamedTuple):
     people: tuple[tuple[int, Box], ...]
     described: tuple[int, ...]
     features: NDArray[np.float32] | None
+
+
+# An observation, and probabilities whose first row is for the first id that it describes.
+Sighting = tuple[Observation, NDArray[Any] | None]
 
 
 class FeatureStream:

@@ -8,7 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from harec_edge.errors import DataError
-from harec_edge.events.fusion import Fusion, Sighting
+from harec_edge.events.fusion import Fusion
+from harec_edge.features.stream import Sighting
 from harec_edge.results import Prediction
 from harec_export.data.dataset import Clip
 from harec_export.data.splits import column_values

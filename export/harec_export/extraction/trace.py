@@ -6,8 +6,7 @@ from typing import NamedTuple, Self, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from harec_edge.events.fusion import Sighting
-from harec_edge.features.stream import Observation
+from harec_edge.features.stream import Observation, Sighting
 from harec_edge.results import Box, Status
 
 _STATUSES: tuple[Status, ...] = get_args(Status)
