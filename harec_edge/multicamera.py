@@ -1,22 +1,22 @@
 """One answer from several cameras that watch the same person."""
 
 import os
-import threading
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
+from harec_edge.base import BaseRecognizer
 from harec_edge.errors import HarecTypeError, HarecValueError
-from harec_edge.events.fusion import Fusion, Sighting
+from harec_edge.events.fusion import Fusion
 from harec_edge.features.clock import Clock
 from harec_edge.features.inputs import Frame, frame_reader
-from harec_edge.features.stream import FeatureStream
+from harec_edge.features.stream import FeatureStream, Sighting
 from harec_edge.models.loading import Model
-from harec_edge.results import UNKNOWN, Event, Prediction
+from harec_edge.results import Event, Prediction
 
 MAX_CAMERAS = 64
 
 
-class MultiCamera:
+class MultiCamera(BaseRecognizer):
     """Fuses each camera's most prominent person into one. A camera may drop out and come back.
 
     The other options are those of `Recognizer`, and hold for every camera.
@@ -31,17 +31,12 @@ class MultiCamera:
         size: tuple[int, int] | None = None,
         thresholds: Mapping[str, float] | None = None,
     ) -> None:
-        self._model = model if isinstance(model, Model) else Model(model)
+        super().__init__(model)
         self._read = frame_reader(pixel_format, size)
         self._clock = Clock(fps)
         self._fusion = Fusion(self._model.info, thresholds)
         self._streams: dict[Hashable, FeatureStream] = {}
-        self._lock = threading.Lock()
         self._steady_time = 0.0
-
-    @property
-    def labels(self) -> list[str]:
-        return [label for label in self._model.info.labels if label != UNKNOWN]
 
     def predict(
         self, frames: Sequence[Frame | None] | Mapping[Any, Frame | None], timestamp: float | None = None
@@ -56,27 +51,26 @@ class MultiCamera:
             )
         named = frames.items() if isinstance(frames, Mapping) else enumerate(frames)
         pictures = {camera: self._read(frame) for camera, frame in named if frame is not None}
-        with self._lock:
+        self._take_turn()
+        try:
             if (count := len(self._streams.keys() | pictures.keys())) > MAX_CAMERAS:
                 raise HarecValueError(f"expected at most {MAX_CAMERAS} cameras, got {count}")
             time, elapsed = self._clock.tick(timestamp)
             self._steady_time += elapsed
-            sightings = {camera: self._look(camera, picture) for camera, picture in pictures.items()}
+            sightings = {camera: self._observe(camera, picture) for camera, picture in pictures.items()}
             return self._fusion.update(sightings, time, elapsed)
+        finally:
+            self._lock.release()
 
-    def finish(self) -> tuple[Event, ...]:
-        """The sources have ended: returns the events still pending or open."""
-        with self._lock:
-            return self._fusion.finish()
+    def _finish(self) -> tuple[Event, ...]:
+        return self._fusion.finish()
 
-    def reset(self) -> None:
-        """Forgets the cameras, the person, their open events and the time."""
-        with self._lock:
-            self._streams.clear()
-            self._clock.reset()
-            self._fusion.reset()
+    def _reset(self) -> None:
+        self._streams.clear()
+        self._clock.reset()
+        self._fusion.reset()
 
-    def _look(self, camera: Hashable, picture: Frame) -> Sighting:
+    def _observe(self, camera: Hashable, picture: Frame) -> Sighting:
         if camera not in self._streams:
             self._streams[camera] = FeatureStream(self._model.info.settings)
         seen = self._streams[camera].push(picture, self._steady_time)

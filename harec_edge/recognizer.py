@@ -1,23 +1,20 @@
 """The package's front door."""
 
 import os
-import threading
 from collections.abc import Mapping
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from harec_edge.errors import HarecError
+from harec_edge.base import BaseRecognizer
 from harec_edge.events.interpreter import Interpreter
 from harec_edge.features.inputs import Frame
 from harec_edge.features.stream import FeatureStream
 from harec_edge.models.loading import Model
-from harec_edge.results import UNKNOWN, Event, Prediction
-
-_PATIENCE_S = 5.0
+from harec_edge.results import Event, Prediction
 
 
-class Recognizer:
+class Recognizer(BaseRecognizer):
     """Tells what the people in front of one fixed camera are doing. Threads that share one take turns.
 
     Args:
@@ -40,19 +37,12 @@ class Recognizer:
         ignore: ArrayLike | None = None,
         thresholds: Mapping[str, float] | None = None,
     ) -> None:
-        self._model = model if isinstance(model, Model) else Model(model)
+        super().__init__(model)
         info = self._model.info
         self._stream = FeatureStream(
             info.settings, fps=fps, pixel_format=pixel_format, size=size, ignore=ignore
         )
         self._interpreter = Interpreter(info, thresholds)
-        self._lock = threading.Lock()
-        self._turns = 0
-
-    @property
-    def labels(self) -> list[str]:
-        """The model's actions and resting states. A person's label can also be `"unknown"` or None."""
-        return [label for label in self._model.info.labels if label != UNKNOWN]
 
     def predict(
         self,
@@ -80,14 +70,6 @@ class Recognizer:
         finally:
             self._lock.release()
 
-    def finish(self) -> tuple[Event, ...]:
-        """The source has ended: returns the events still pending or open."""
-        self._take_turn()
-        try:
-            return self._interpreter.finish()
-        finally:
-            self._lock.release()
-
     def foreground(self) -> Frame:
         """The last frame's foreground, at its height and width: 255 on people and 0 elsewhere."""
         self._take_turn()
@@ -96,24 +78,9 @@ class Recognizer:
         finally:
             self._lock.release()
 
-    def reset(self) -> None:
-        """Forgets the scene, the people, their open events and the time. Ids are not used again."""
-        self._take_turn()
-        try:
-            self._stream.reset()
-            self._interpreter.finish()
-        finally:
-            self._lock.release()
+    def _finish(self) -> tuple[Event, ...]:
+        return self._interpreter.finish()
 
-    def _take_turn(self) -> None:
-        # The call that holds the lock may never return here: after a fork, or under a signal handler.
-        turns = self._turns
-        while not self._lock.acquire(True, _PATIENCE_S):
-            if turns != self._turns:  # not stuck: a busier thread keeps getting there first
-                turns = self._turns
-                continue
-            raise HarecError(
-                "this Recognizer is still inside another call, which a fork or a signal handler has "
-                "interrupted: make a new one in each process, and do not use it in a signal handler"
-            )
-        self._turns += 1
+    def _reset(self) -> None:
+        self._stream.reset()
+        self._interpreter.finish()

@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 
 from harec_edge.errors import HarecTypeError, HarecValueError
 from harec_edge.events.debouncing import Debouncer
+from harec_edge.events.smoothing import smooth
 from harec_edge.features.clock import checked_number
 from harec_edge.features.stream import Observation
 from harec_edge.models.metadata import ModelInfo
 from harec_edge.results import UNKNOWN, Event, Person, Prediction, Scores
 
 DEFAULT_THRESHOLD = 0.6
-_SMOOTHING_S = 0.25
 _GAP_S = 2.0  # nothing is known of what happened in a longer gap between frames
 
 _NO_ANSWER = (None, 0.0, Scores())
@@ -78,8 +78,7 @@ class Interpreter:
             debouncer = Debouncer(person_id, self._thresholds, self._event_ids)
             state = self._states[person_id] = _PersonState(debouncer, row)
         elapsed = time - state.answered_at if time > state.answered_at else self._interval_s
-        keep = math.exp(-elapsed / _SMOOTHING_S)
-        smoothed = [new + keep * (old - new) for old, new in zip(state.probabilities, row, strict=True)]
+        smoothed = smooth(state.probabilities, row, elapsed)
         confidence = max(smoothed)
         label = self._labels[smoothed.index(confidence)]
         state.probabilities, state.answered_at = smoothed, time

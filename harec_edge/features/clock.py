@@ -11,7 +11,7 @@ from harec_edge.errors import HarecTypeError, HarecValueError
 
 _log = logging.getLogger("harec_edge")
 
-_ASSUMED_FPS = 30
+ASSUMED_FPS = 30.0  # of frames that come with no timestamps and no rate
 _FLAT_OUT_S = 0.01
 _CALLS_TO_JUDGE = 9
 _HUGE_STEP_S = 4.0  # milliseconds step by this much even at 240 fps
@@ -45,7 +45,7 @@ class Clock:
 
     def reset(self) -> None:
         self._time: float | None = None
-        self._usual_step = 1 / (self._fps or _ASSUMED_FPS)
+        self._usual_step = 1 / (self._fps or ASSUMED_FPS)
         self._huge_steps = self._repeats = 0
         self._refused = math.nan
         self._called_at: float | None = None
@@ -98,7 +98,7 @@ class Clock:
         if not self._logged and len(self._flat_out) == _CALLS_TO_JUDGE:
             self._logged = True
             assumed = (
-                f"a file at {_ASSUMED_FPS} fps" if from_file else "a live camera, on the monotonic clock"
+                f"a file at {ASSUMED_FPS:g} fps" if from_file else "a live camera, on the monotonic clock"
             )
             _log.warning("No timestamp or fps was given, so frames are taken to come from %s.", assumed)
-        return 1 / _ASSUMED_FPS if from_file else step
+        return 1 / ASSUMED_FPS if from_file else step

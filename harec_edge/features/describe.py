@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from harec_edge import _core
 from harec_edge.errors import HarecTypeError, HarecValueError
+from harec_edge.features.clock import ASSUMED_FPS
 from harec_edge.features.inputs import Frame, checked_mask
 from harec_edge.features.settings import DEFAULT_SETTINGS, Block, FeatureSettings
 from harec_edge.features.stream import FeatureStream
@@ -17,7 +18,6 @@ from harec_edge.sources import open_source
 
 Video = str | os.PathLike[str] | Iterable[Frame] | Iterable[tuple[Frame, float]]
 
-_ASSUMED_FPS = 30
 _SHAPE_DESCRIPTORS = ("radial", "contour")
 
 
@@ -42,7 +42,7 @@ def describe(
     """
     latest = tuple(Block(name, "latest") for name in _core.DESCRIPTOR_SIZES)
     everything = replace(settings, blocks=settings.blocks + latest)
-    stream = FeatureStream(everything, fps=_ASSUMED_FPS if fps is None else fps)
+    stream = FeatureStream(everything, fps=ASSUMED_FPS if fps is None else fps)
     silhouettes = None if masks is None else _silhouettes(masks)
     ids: list[int] = []
     times, boxes = [], []
@@ -89,6 +89,6 @@ def _frames(clip: Video, fps: float | None) -> Iterator[tuple[Frame, float | Non
 
 def _silhouettes(masks: Video) -> Iterator[NDArray[Any]]:
     decoded = isinstance(masks, str | os.PathLike)
-    for mask, _ in _frames(masks, _ASSUMED_FPS):
+    for mask, _ in _frames(masks, ASSUMED_FPS):
         yield mask > 127 if decoded else mask  # a video's black is seldom exactly zero
     raise HarecValueError("expected a mask for each frame, got fewer masks than frames")

@@ -7,8 +7,8 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from harec_edge.errors import SourceError
+from harec_edge.features.clock import ASSUMED_FPS
 from harec_edge.sources.redaction import redact
-from harec_edge.sources.source import ASSUMED_FPS
 
 MAX_PIXELS = 8192 * 8192
 # Checked against a frame's header, before the decoder allocates it.

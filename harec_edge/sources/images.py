@@ -7,8 +7,9 @@ from contextlib import closing
 from pathlib import Path
 
 from harec_edge.errors import SourceError
+from harec_edge.features.clock import ASSUMED_FPS
 from harec_edge.sources.picture import Picture
-from harec_edge.sources.source import ASSUMED_FPS, NO_TIMES, Feed
+from harec_edge.sources.source import NO_TIMES, Feed
 from harec_edge.sources.video import open_video
 
 _log = logging.getLogger(__name__)

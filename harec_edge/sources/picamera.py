@@ -5,7 +5,7 @@ from concurrent import futures
 from av import VideoFrame
 
 from harec_edge.errors import SourceError
-from harec_edge.sources.source import ASSUMED_FPS
+from harec_edge.features.clock import ASSUMED_FPS
 
 
 class PiCamera:

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Self
 if TYPE_CHECKING:
     from harec_edge.sources.picture import Picture, Pixels
 
-ASSUMED_FPS = 30.0
 NO_TIMES = "%s has no timestamps: assuming %g frames a second; give fps if that is wrong"
 
 

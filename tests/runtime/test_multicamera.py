@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from harec_edge import HarecError, MultiCamera
+from harec_edge import HarecError, Model, MultiCamera, base
 from support.scenes import room
 
 
@@ -35,3 +35,18 @@ def test_one_bad_frame_refuses_the_whole_call(direction, walk):
             with pytest.raises(HarecError):
                 cameras.predict(wrong, time)
         assert cameras.predict([frame], time) == undisturbed.predict([frame], time)
+
+
+def test_a_call_that_can_never_get_its_turn_says_so(
+    direction: Model, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    monkeypatch.setattr(base, "_PATIENCE_S", 0.01)
+    cameras = MultiCamera(direction)
+
+    class CallsBack(float):
+        def __float__(self) -> float:
+            return len(cameras.finish())
+
+    with pytest.raises(HarecError, match="MultiCamera is still inside another call"):
+        cameras.predict([room()], CallsBack())
+    assert cameras.finish() == ()

@@ -9,8 +9,7 @@ import warnings
 import numpy as np
 import pytest
 
-from harec_edge import HarecError, Recognizer
-from harec_edge import recognizer as recognizer_module
+from harec_edge import HarecError, Recognizer, base
 from support.scenes import film, room, walker, waver
 
 
@@ -125,7 +124,7 @@ def test_threads_take_turns(direction):
 
 
 def test_a_call_that_can_never_get_its_turn_says_so(direction, monkeypatch):
-    monkeypatch.setattr(recognizer_module, "_PATIENCE_S", 0.01)
+    monkeypatch.setattr(base, "_PATIENCE_S", 0.01)
     recognizer = Recognizer(direction)
 
     class CallsBack:
