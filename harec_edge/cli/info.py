@@ -16,7 +16,6 @@ def info(model: str, as_json: bool) -> None:
     MODEL is an ONNX file, or `builtin` (the default).
     """
     from harec_edge.models.loading import Model
-    from harec_edge.models.metadata import FORMAT_VERSION
 
     facts = Model(model).info
     if as_json:
@@ -27,7 +26,7 @@ def info(model: str, as_json: bool) -> None:
     windows = ", ".join(f"{window:g} s" for window in sorted({block.window_s for block in settings.blocks}))
     rows = {
         "model": model,
-        "format version": FORMAT_VERSION,
+        "format version": facts.format_version,
         "labels": ", ".join(facts.labels),
         "resting labels": ", ".join(facts.resting),
         "event thresholds": ", ".join(f"{label} {value:g}" for label, value in facts.thresholds.items()),

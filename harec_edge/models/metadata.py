@@ -25,6 +25,7 @@ class ModelInfo:
     resting: tuple[str, ...] = ()
     thresholds: Mapping[str, float] = field(default_factory=dict)
     training: Mapping[str, Any] = field(default_factory=dict)
+    format_version: int = FORMAT_VERSION
 
     def __post_init__(self) -> None:
         if not 2 <= len(self.labels) <= MAX_LABELS:
@@ -46,7 +47,7 @@ class ModelInfo:
     def to_json(self) -> str:
         return json.dumps(
             {
-                "format_version": FORMAT_VERSION,
+                "format_version": self.format_version,
                 "labels": self.labels,
                 "method": self.method,
                 "resting": self.resting,
@@ -68,11 +69,7 @@ class ModelInfo:
         except (ValueError, RecursionError) as error:
             raise ModelError(f"expected metadata in JSON: {error}") from None
         version = _member(values, "format_version", int)
-        if version != FORMAT_VERSION:
-            advice = (
-                ": it is from a newer harec-edge, so upgrade this one" if version > FORMAT_VERSION else ""
-            )
-            raise ModelError(f"expected format version {FORMAT_VERSION}, got {version}{advice}")
+        check_version("format version", version, FORMAT_VERSION)
         try:
             settings = FeatureSettings.from_dict(_member(values, "settings", dict))
         except HarecValueError as error:
@@ -84,7 +81,17 @@ class ModelInfo:
             tuple(_member(values, "resting", list)),
             _member(values, "thresholds", dict),
             _member(values, "training", dict),
+            version,
         )
+
+
+def check_version(name: str, version: object, latest: int) -> None:
+    """Accepts every version of a stored format, from the first to `latest`."""
+    if version not in range(1, latest + 1):
+        known = "1" if latest == 1 else f"1 to {latest}"
+        newer = isinstance(version, int) and version > latest
+        advice = ": it is from a newer harec-edge, so upgrade this one" if newer else ""
+        raise ModelError(f"expected {name} {known}, got {version!r:.60}{advice}")
 
 
 def _member(values: Any, name: str, kind: type) -> Any:

@@ -30,6 +30,7 @@ REFUSED = {
     "without its metadata": linear_model(np.zeros((7, 2)), np.zeros(2), None),
     "JSON": linear_model(np.zeros((7, 2)), np.zeros(2), "[" * 100_000),
     "got 2: it is from a newer harec-edge": direction_model(format_version=2, labels=None),
+    "format version .*, got 0$": direction_model(format_version=0),
     "disagree: expected 3 probabilities": direction_model(labels=["a", "b", "still"]),
     "disagree: expected one input.*384 floats": with_block(descriptor="flow"),
     "sum to 1": direction_model(last="Identity"),

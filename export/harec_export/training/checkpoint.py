@@ -13,17 +13,21 @@ from numpy.typing import NDArray
 
 from harec_edge.errors import HarecError, ModelError
 from harec_edge.files import atomic_path
-from harec_edge.models.metadata import ModelInfo
+from harec_edge.models.metadata import ModelInfo, check_version
 from harec_export import classifiers
 from harec_export.builtin import extension
 from harec_export.onnx_export.exporter import export_model
+from harec_export.training.migration import RELEASED_TYPES, migrate, stored_name
 
 CHECKPOINT_VERSION = 1
 MAX_BYTES = 1 << 30  # unpacked
 _MANIFEST = "harec.json"
-_TRUSTED_TYPES = [
-    f"{kind.__module__}.{kind.__name__}" for kind in (*classifiers.TRUSTED_TYPES, *extension.TRUSTED_TYPES)
-]
+_TRUSTED_TYPES = sorted(
+    {
+        stored_name(kind)
+        for kind in (*classifiers.TRUSTED_TYPES, *extension.TRUSTED_TYPES, *RELEASED_TYPES.values())
+    }
+)
 
 
 @dataclass(frozen=True)
@@ -49,9 +53,10 @@ class Checkpoint:
             raise ModelError(f"expected a checkpoint from `harec train`, but there is no file {path}")
         try:
             info = _read_manifest(Path(path))
-            if foreign := sorted(set(skops.io.get_untrusted_types(file=path)) - set(_TRUSTED_TYPES)):
+            archive = migrate(Path(path).read_bytes())  # first, so that the check sees what will be built
+            if foreign := sorted(set(skops.io.get_untrusted_types(data=archive)) - set(_TRUSTED_TYPES)):
                 raise ModelError(f"it holds types that could run code: {', '.join(foreign)}")
-            contents = skops.io.load(path, trusted=_TRUSTED_TYPES)
+            contents = skops.io.loads(archive, trusted=_TRUSTED_TYPES)
             return cls(contents["estimator"], info, np.asarray(contents["examples"], np.float32))
         except (HarecError, OSError) as error:
             raise ModelError(f"cannot load {path}: {error}") from error
@@ -82,9 +87,5 @@ def _read_manifest(path: Path) -> ModelInfo:
         if size > MAX_BYTES:
             raise ModelError(f"expected at most {MAX_BYTES:,} bytes unpacked, got {size:,}")
         manifest = json.loads(archive.read(_MANIFEST))
-    version = manifest["checkpoint_version"]
-    if version != CHECKPOINT_VERSION:
-        raise ModelError(
-            f"expected checkpoint format {CHECKPOINT_VERSION}, got {version!r}: upgrade harec-edge"
-        )
+    check_version("checkpoint format", manifest["checkpoint_version"], CHECKPOINT_VERSION)
     return ModelInfo.from_json(json.dumps(manifest["model"]))

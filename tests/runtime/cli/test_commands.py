@@ -7,7 +7,9 @@ import pytest
 
 from harec_edge import Event, Recognizer, open_source
 from harec_edge.cli.printing import format_event
+from harec_edge.models import metadata
 from harec_edge.models.loading import BUILTIN_PATH
+from support.format_fixtures import FOLDER
 from support.processes import run
 from support.videos import numbered_frames, write_video
 
@@ -136,6 +138,12 @@ def test_info_shows_the_labels(harec):
     labels = json.loads(harec("info", "--json").out)["labels"]
     assert set(labels) == {*Recognizer().labels, "unknown"}
     assert ", ".join(labels) in harec("info", BUILTIN_PATH).out
+
+
+def test_a_later_release_opens_an_earlier_model_and_shows_its_version(harec, monkeypatch):
+    monkeypatch.setattr(metadata, "FORMAT_VERSION", metadata.FORMAT_VERSION + 1)
+    assert re.search(r"^format version +1$", harec("info", FOLDER / "default.onnx").out, re.MULTILINE)
+    assert json.loads(harec("info", FOLDER / "default.onnx", "--json").out)["format_version"] == 1
 
 
 def test_bench_reports_time_memory_and_vector_instructions(harec):
