@@ -1,17 +1,23 @@
-"""The loop behind `harec run` and `harec demo`."""
+"""The loop behind `harec run` and `harec demo`: frames go to a recognizer, and its answers to listeners."""
 
 import time
-from contextlib import ExitStack
-from pathlib import Path
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import click
-
-from harec_edge.cli.printing import print_events
-from harec_edge.cli.stopping import on_stop_signal
 from harec_edge.recognizer import Recognizer
+from harec_edge.results import Event, Prediction
 from harec_edge.sources import Source
-from harec_edge.sources.writer import VideoWriter
+from harec_edge.sources.picture import Picture
+
+
+class Listener:
+    """Hears a frame's events, if it has any, and then the frame."""
+
+    def on_events(self, events: Sequence[Event], epoch: float | None) -> None:
+        """`epoch` is the Unix time of timestamp 0, which only a live source has."""
+
+    def on_frame(self, picture: Picture, previous: Picture, prediction: Prediction) -> None:
+        """`previous` is the picture before this one, or the same at the start."""
 
 
 class Totals(NamedTuple):
@@ -22,59 +28,38 @@ class Totals(NamedTuple):
 
 
 def watch(
-    source: Source,
-    recognizer: Recognizer,
-    *,
-    as_json: bool = False,
-    out: Path | None = None,
-    preview_port: int | None = None,
-    debug: bool = False,
+    source: Source, recognizer: Recognizer, listeners: Sequence[Listener], *, real_time: bool = False
 ) -> Totals:
-    """Prints the source's events until it ends, a signal comes or the reader goes."""
-    on_stop_signal(source.stop)
-    preview = None
-    if out or preview_port is not None:
-        from harec_edge.view.painter import paint
-    if preview_port is not None:
-        from harec_edge.view.preview import Preview
-
-        preview = Preview(preview_port)
-        click.echo(f"Preview at {preview.url}", err=True)
-
+    """Runs until the source ends or is stopped. `real_time` plays a file at its own speed."""
     frames = events = 0
     predict_s = timestamp = 0.0
     epoch = previous = None
     began = time.monotonic()
-    with ExitStack() as stack:
-        writer = stack.enter_context(VideoWriter(out, source.fps)) if out else None
-        try:
-            for picture in source.pictures():
-                timestamp = picture.timestamp
-                if source.live:
-                    # Taken afresh each frame: over weeks the camera's clock drifts, and ours gets set.
-                    epoch = time.time() - timestamp
-                elif preview:
-                    time.sleep(min(max(began + timestamp - time.monotonic(), 0), 1))
-                grey = picture.pixels(colour=False)
-                before = time.perf_counter()
-                prediction = recognizer.predict(grey, timestamp)
-                predict_s += time.perf_counter() - before
-                frames += 1
-                if prediction.events:
-                    events += len(prediction.events)
-                    if preview:
-                        preview.events.extend(prediction.events)
-                    if not print_events(prediction.events, as_json, epoch):
-                        source.stop()
-                if writer or (preview and preview.wanted):
-                    painted = paint(picture, previous or picture, prediction, recognizer, debug)
-                    if writer:
-                        writer.write(painted, timestamp)
-                    if preview:
-                        preview.show(painted, prediction)
-                previous = picture
-        finally:
-            # Whatever ends the run, each start that was printed gets its end.
-            last_events = recognizer.finish()
-            print_events(last_events, as_json, epoch)
-    return Totals(frames, events + len(last_events), timestamp, predict_s)
+
+    def announce(news: Sequence[Event]) -> None:
+        nonlocal events
+        if news:
+            events += len(news)
+            for listener in listeners:
+                listener.on_events(news, epoch)
+
+    try:
+        for picture in source.pictures():
+            timestamp = picture.timestamp
+            if source.live:
+                # Taken afresh each frame: over weeks the camera's clock drifts, and ours gets set.
+                epoch = time.time() - timestamp
+            elif real_time:
+                time.sleep(min(max(began + timestamp - time.monotonic(), 0), 1))
+            grey = picture.pixels(colour=False)
+            before = time.perf_counter()
+            prediction = recognizer.predict(grey, timestamp)
+            predict_s += time.perf_counter() - before
+            frames += 1
+            announce(prediction.events)
+            for listener in listeners:
+                listener.on_frame(picture, previous or picture, prediction)
+            previous = picture
+    finally:
+        announce(recognizer.finish())  # Whatever ends the run, each start gets its end.
+    return Totals(frames, events, timestamp, predict_s)

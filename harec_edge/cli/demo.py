@@ -6,6 +6,8 @@ from pathlib import Path
 
 import click
 
+from harec_edge.cli.stopping import on_stop_signal
+
 DEMO_CLIP = Path(__file__).parents[1] / "data" / "demo.mp4"
 _DEFAULT_OUT = Path("harec-demo.mp4")
 
@@ -21,6 +23,7 @@ _DEFAULT_OUT = Path("harec-demo.mp4")
 def demo(out: Path | None) -> None:
     """Run the built-in model on a small bundled clip."""
     from harec_edge.cli.camera_loop import watch
+    from harec_edge.cli.outputs import open_outputs
     from harec_edge.files import refuse_overwriting
     from harec_edge.recognizer import Recognizer
     from harec_edge.sources import open_source
@@ -32,7 +35,10 @@ def demo(out: Path | None) -> None:
     if out:
         refuse_overwriting(out, DEMO_CLIP)
     with open_source(DEMO_CLIP) as source:
-        totals = watch(source, Recognizer(), out=out)
+        recognizer = Recognizer()
+        on_stop_signal(source.stop)
+        with open_outputs(source, recognizer, out=out) as outputs:
+            totals = watch(source, recognizer, outputs)
     if not totals.frames:
         raise click.Abort
     frame_s = totals.predict_s / totals.frames

@@ -84,6 +84,7 @@ def run(
     """
     on_stop_signal()
     from harec_edge.cli.camera_loop import watch
+    from harec_edge.cli.outputs import open_outputs
     from harec_edge.files import refuse_overwriting
     from harec_edge.recognizer import Recognizer
     from harec_edge.sources import open_source
@@ -94,9 +95,11 @@ def run(
         refuse_overwriting(out, Path(source), Path(model))
     recognizer = Recognizer(model, ignore=list(ignore) or None, thresholds=dict(thresholds))
     with open_source(source, fps=fps, size=size, timeout_s=timeout) as frames:
-        totals = watch(
+        on_stop_signal(frames.stop)
+        with open_outputs(
             frames, recognizer, as_json=as_json, out=out, preview_port=port if preview else None, debug=debug
-        )
+        ) as outputs:
+            totals = watch(frames, recognizer, outputs, real_time=preview)
     if frames.cut_short:
         raise click.exceptions.Exit(1)  # The source has already said where it stopped.
     if not totals.events and not as_json:

@@ -11,10 +11,11 @@ import psutil
 import pytest
 
 from harec_edge import HarecError, Prediction, Recognizer, open_source
-from harec_edge.cli import camera_loop as watching
+from harec_edge.cli.camera_loop import watch
+from harec_edge.cli.outputs import open_outputs
 from harec_edge.models.loading import BUILTIN_PATH
 from harec_edge.models.metadata import METADATA_KEY
-from harec_edge.view import painter
+from harec_edge.view.painter import Painter
 from harec_edge.view.preview import Preview
 from support.processes import DEMO_CLIP, FAKES, HAREC, PATIENCE_S, read_until, run, running, wait_for
 from support.videos import numbered_frames, write_video
@@ -57,10 +58,11 @@ def test_a_frame_is_wanted_only_while_a_request_waits(preview):
 
 
 def test_nothing_is_drawn_while_nobody_watches(monkeypatch, tmp_path):
-    monkeypatch.setattr(watching, "on_stop_signal", lambda _: None)
-    monkeypatch.setattr(painter, "paint", lambda *_: pytest.fail("a frame was drawn"))
+    monkeypatch.setattr(Painter, "paint", lambda *_: pytest.fail("a frame was drawn"))
     source = open_source(write_video(tmp_path / "clip.mp4", numbered_frames(5)))
-    assert watching.watch(source, Recognizer(), preview_port=0).frames == 5
+    recognizer = Recognizer()
+    with open_outputs(source, recognizer, preview_port=0) as outputs:
+        assert watch(source, recognizer, outputs).frames == 5
 
 
 def test_a_port_in_use_is_named():
