@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import onnx
 from numpy.typing import ArrayLike, NDArray
+from onnx.utils import Extractor
 from skl2onnx import convert_sklearn
 from skl2onnx.common.data_types import FloatTensorType
 
@@ -128,21 +129,15 @@ def _convert(estimator: Any, size: int, classes: int) -> onnx.ModelProto:
         raise ModelError(f"skl2onnx cannot convert a {type(estimator).__name__}: {reason}") from error
 
     # An estimator's own label may be a string, and need not be its most probable class.
-    graph = model.graph
-    needed = {"probabilities"}
-    for index in reversed(range(len(graph.node))):
-        if needed.intersection(graph.node[index].output):
-            needed.update(graph.node[index].input)
-        else:
-            del graph.node[index]
-    for index in reversed(range(len(graph.initializer))):
-        if graph.initializer[index].name not in needed:
-            del graph.initializer[index]
+    needed = Extractor(model).extract_model(["features"], ["probabilities"]).graph
+    graph = model.graph  # kept for its name and its producer's, which the extractor replaces
+    del graph.node[:], graph.initializer[:], graph.output[:]
+    graph.node.extend(needed.node)
+    graph.initializer.extend(needed.initializer)
     for node in graph.node:  # free the name for our own output
         for names in (node.input, node.output):
             names[:] = ["inner_label" if name == "label" else name for name in names]
     graph.node.append(onnx.helper.make_node("ArgMax", ["probabilities"], ["label"], axis=1, keepdims=0))
-    del graph.output[:]
     graph.output.extend(
         [
             onnx.helper.make_tensor_value_info("label", onnx.TensorProto.INT64, [None]),
