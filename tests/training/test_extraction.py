@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import sys
 from dataclasses import replace
+from pathlib import Path
 
 import av
 import numpy as np
@@ -17,6 +19,7 @@ from harec_export.extraction import cache
 from harec_export.extraction.corpus import load_corpus
 from harec_export.extraction.variations import AS_FILMED, DISTORTED, Variation
 from support.filmed import FPS, acted, film, write
+from support.processes import run
 
 MASKED = replace(DEFAULT_SETTINGS, masks=True)
 
@@ -103,6 +106,25 @@ def test_whatever_shapes_the_features_misses_the_cache(clip, load, monkeypatch):
     assert load([clip]).extracted
     monkeypatch.setattr(cache, "_code_version", lambda: "another build")
     assert load([clip]).extracted
+
+
+def test_the_cache_key_covers_every_module_that_tracing_loads() -> None:
+    script = """
+import sys, harec_export.extraction.tracing
+for name, module in sys.modules.items():
+    if name.startswith("harec_"):
+        print(name, module.__file__)
+"""
+    loaded = dict(line.split(" ", 1) for line in run(sys.executable, "-c", script).stdout.splitlines())
+    assert {"harec_edge.features.clock", "harec_edge.sources.decoding"} <= loaded.keys()
+    covered = cache._shaping_files()
+    left_out = {name for name, file in loaded.items() if Path(file) not in covered}
+    # These give only names, errors and the list of clips, whose paths and stretches are in the key.
+    assert {name for name in left_out if not name.startswith("harec_export.data")} == {
+        "harec_edge",
+        "harec_edge.errors",
+        "harec_export",
+    }
 
 
 def test_a_damaged_cache_entry_is_extracted_again(clip, load, tmp_path):

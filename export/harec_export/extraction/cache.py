@@ -11,15 +11,15 @@ from contextlib import suppress
 from pathlib import Path
 
 import av
+import cv2
 import numpy as np
 
-from harec_edge import _core
-from harec_edge.features import stream
+from harec_edge import _core, features, results, sources
 from harec_edge.features.settings import FeatureSettings
 from harec_edge.files import atomic_path
 from harec_edge.models.metadata import FORMAT_VERSION
+from harec_export import extraction
 from harec_export.data.dataset import Clip
-from harec_export.extraction import trace, tracing, variations
 from harec_export.extraction.trace import Trace
 from harec_export.extraction.variations import Variation
 
@@ -53,13 +53,21 @@ def _identity(path: Path) -> tuple[object, ...] | None:
     return str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
+def _shaping_files() -> list[Path]:
+    """The code between a video and its trace. Whole packages, so that a new module cannot be forgotten."""
+    packages = (Path(package.__file__ or "").parent for package in (sources, features, extraction))
+    modules = [Path(module.__file__ or "") for module in (_core, results)]
+    return modules + [path for folder in packages for path in sorted(folder.rglob("*.py"))]
+
+
 @functools.cache
 def _code_version() -> tuple[object, ...]:
-    """The descriptor version, and a digest that tells apart two builds which claim the same one."""
+    """The libraries that decode and distort, and a digest that tells apart two builds of one release."""
     digest = hashlib.sha256()
-    for module in (_core, stream, tracing, trace, variations):
-        digest.update(Path(module.__file__ or "").read_bytes())
-    return FORMAT_VERSION, av.__version__, digest.hexdigest()
+    for path in _shaping_files():
+        digest.update(path.read_bytes())
+    libraries = av.__version__, av.library_versions, cv2.__version__, np.__version__
+    return FORMAT_VERSION, libraries, digest.hexdigest()
 
 
 class TraceCache:
