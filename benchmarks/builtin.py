@@ -4,7 +4,6 @@ DATA holds `weizmann`, `ixmas`, `urfd`, `foreground`, `pets09` and `odd`; docs/a
 Every frame goes through `Recognizer` with default settings.
 """
 
-import csv
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ import cv2
 from harec_edge import Event, Prediction, Recognizer
 from harec_edge.sources.video import read_video
 from harec_export.evaluation.scoring import count_votes, winner
+from video_sets import clip_rows, pedestrian_truth
 
 WEIZMANN = {"walk": "walk", "run": "run", "bend": "bend", "wave1": "wave", "wave2": "wave"}
 WEIZMANN |= {"jump": "jump", "pjump": "jump", "jack": "jump"}
@@ -57,11 +57,6 @@ class Player:
         return Playback(predictions, falls, time)
 
 
-def listed(folder: Path) -> list[dict[str, str]]:
-    with (folder / "clips.csv").open(newline="", encoding="utf-8") as table:
-        return list(csv.DictReader(table))
-
-
 def report_actions(name: str, results: list[tuple[str, str | None]], labels: dict[str, str]) -> None:
     """Prints accuracy by class from pairs of the set's label and the model's answer."""
     right = sum(labels[label] == answer for label, answer in results)
@@ -73,14 +68,12 @@ def report_actions(name: str, results: list[tuple[str, str | None]], labels: dic
         print(f"  {label:9} {hits}/{total}  {mistakes}")
 
 
-def moving_labels(truth: Path, playback: Playback) -> Iterator[str]:
+def moving_labels(folder: Path, playback: Playback) -> Iterator[str]:
     """The labels of the tracked people whose box holds the centre of a true pedestrian who is moving."""
     centres: defaultdict[int, dict[int, tuple[complex, float]]] = defaultdict(dict)
-    with truth.open(newline="", encoding="utf-8") as table:
-        for row in csv.reader(table):
-            frame, person, left, top, width, height, scored = map(float, row[:7])
-            if scored:
-                centres[int(frame) - 1][int(person)] = complex(left + width / 2, top + height / 2), height
+    for frame, person, left, top, width, height, scored in pedestrian_truth(folder).tolist():
+        if scored:
+            centres[int(frame) - 1][int(person)] = complex(left + width / 2, top + height / 2), height
     fps = (len(playback.predictions) - 1) / playback.seconds
     for index, prediction in enumerate(playback.predictions):
         second_ago = centres[index - round(fps)]
@@ -100,7 +93,7 @@ def score_actions(
 ) -> dict[str, list[Playback]]:
     """Prints accuracy by class on the clips with `labels`. Returns every clip's playback, by view."""
     playbacks, answers = defaultdict(list), defaultdict(list)
-    for row in listed(folder):
+    for row in clip_rows(folder):
         view = folder.name + (", overhead" if row.get("camera") == "cam4" else "")
         playback = player.play(folder / row["path"], float(row["end_s"]) if "end_s" in row else None, size)
         playbacks[view].append(playback)
@@ -114,7 +107,7 @@ def score_actions(
 def score_falls(player: Player, folder: Path) -> list[Playback]:
     """Prints the falls found and the false alarms. Returns the playbacks of the daily activities."""
     found, daily = {}, {}
-    for row in listed(folder):
+    for row in clip_rows(folder):
         name, playback = Path(row["path"]).stem, player.play(folder / row["path"])
         if row["label"] == "fall":
             first, last = float(row["fall_start_s"]), float(row["fall_end_s"]) + FALL_DEADLINE_S
@@ -130,7 +123,7 @@ def score_falls(player: Player, folder: Path) -> list[Playback]:
 
 def score_pedestrians(player: Player, folder: Path) -> Playback:
     playback = player.play(folder / "s2l1.mp4")
-    labels = Counter(moving_labels(folder / "gt.txt", playback))
+    labels = Counter(moving_labels(folder, playback))
     print(f"pets09: {labels['walk'] / labels.total():.1%} of moving people's labels are walk: {dict(labels)}")
     return playback
 
@@ -148,7 +141,9 @@ def main(data: Path, model: Path | None, grey: bool) -> None:
         **score_actions(player, data / "ixmas", IXMAS, IXMAS_SIZE),
         "urfd, daily": score_falls(player, data / "urfd"),
         "pets09": [score_pedestrians(player, data / "pets09")],
-        "foreground": [player.play(data / "foreground" / row["path"]) for row in listed(data / "foreground")],
+        "foreground": [
+            player.play(data / "foreground" / row["path"]) for row in clip_rows(data / "foreground")
+        ],
         "tree": [player.play(data / "odd" / "waving_trees_empty.mp4")],
     }
     without_falls["all"] = [playback for playbacks in without_falls.values() for playback in playbacks]

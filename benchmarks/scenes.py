@@ -4,7 +4,6 @@ Usage: python benchmarks/scenes.py DATA_FOLDER
 """
 
 import argparse
-import csv
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,6 +17,7 @@ from harec_edge import open_source
 from harec_edge.features.inputs import Frame
 from harec_edge.features.settings import Block, FeatureSettings
 from harec_edge.features.stream import FeatureStream, Observation
+from video_sets import clip_rows, pedestrian_truth
 
 MATCHING_OVERLAP = 0.4
 TRUE_FOREGROUND, LAST_BACKGROUND = 255, 50  # levels between these are not scored
@@ -34,11 +34,6 @@ class Following(NamedTuple):
     first_box_s: float  # median
     one_box: float  # share of the frames from then on
     one_id: float  # share of the clips in which the most prominent person's id never changes
-
-
-def read_rows(folder: Path) -> list[dict[str, str]]:
-    with (folder / "clips.csv").open(newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def read_frames(path: Path, colour: bool = False) -> Iterator[tuple[Frame, float]]:
@@ -67,7 +62,7 @@ def overlaps(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray
 def foreground_scores(data: Path, colour: bool) -> dict[str, float]:
     """Each scene's F-measure, over all its scored pixels."""
     folder, scores = data / "foreground", {}
-    for row in read_rows(folder):
+    for row in clip_rows(folder):
         stream, hits, total = new_stream(), 0, 0
         pairs = zip(
             read_frames(folder / row["path"], colour), read_frames(folder / row["truth"]), strict=True
@@ -85,7 +80,7 @@ def foreground_scores(data: Path, colour: bool) -> dict[str, float]:
 
 def pedestrian_scores(data: Path, colour: bool) -> Tracking:
     """Boxes are matched one to one in each frame. A match with a box flagged `ignore` counts for nothing."""
-    truth = np.loadtxt(data / "pets09" / "gt.txt", delimiter=",")
+    truth = pedestrian_truth(data / "pets09")
     counts: Counter[str] = Counter()
     last_ids: dict[float, int] = {}
     for number, seen in enumerate(observe(data / "pets09" / "s2l1.mp4", colour), start=1):
@@ -107,7 +102,7 @@ def pedestrian_scores(data: Path, colour: bool) -> Tracking:
 def following_scores(folder: Path, every: int = 1) -> Following:
     """For sets with one person in each clip, from a fresh start on each."""
     firsts, single, steady = [], [], []
-    for row in read_rows(folder)[::every]:
+    for row in clip_rows(folder)[::every]:
         clip = [seen for seen in observe(folder / row["path"]) if seen.time < float(row.get("end_s", "inf"))]
         first = next((seen.time for seen in clip if seen.people), np.inf)
         firsts.append(first)

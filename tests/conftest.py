@@ -20,10 +20,10 @@ settings.load_profile("seeded")
 @pytest.fixture(scope="session")
 def real_data():
     """The folder of public video sets that docs/accuracy.md describes."""
-    folder = Path(os.environ.get("HAREC_DATA", Path(__file__).parents[2] / "shared" / "data"))
-    if not (folder / "weizmann").is_dir():
+    folder = os.environ.get("HAREC_DATA")
+    if not folder or not Path(folder, "weizmann").is_dir():
         pytest.skip("needs real video: set HAREC_DATA to the folder that docs/accuracy.md describes")
-    return folder
+    return Path(folder)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,18 +1,13 @@
 """Floors under the built-in model's figures on real video. benchmarks/builtin.py measures them in full."""
 
-import csv
 from collections import Counter
 
 from harec_edge import Recognizer
 from harec_edge.sources.video import read_video
+from video_sets import clip_rows
 
 RENAMED = {"wave1": "wave", "wave2": "wave", "pjump": "jump", "jack": "jump"}
 RENAMED |= {"pick-up": "bend", "get-up": "stand-up"}
-
-
-def listed(folder):
-    with (folder / "clips.csv").open(newline="", encoding="utf-8") as table:
-        return list(csv.DictReader(table))
 
 
 def play(path, end_s=None, enlarge=1):
@@ -37,17 +32,17 @@ def accuracy(folder, rows, enlarge=1):
 
 
 def test_weizmann(real_data):
-    assert accuracy(real_data / "weizmann", listed(real_data / "weizmann")) >= 0.92
+    assert accuracy(real_data / "weizmann", clip_rows(real_data / "weizmann")) >= 0.92
 
 
 def test_one_ixmas_camera(real_data):
-    rows = [row for row in listed(real_data / "ixmas") if row["camera"] == "cam1"]
+    rows = [row for row in clip_rows(real_data / "ixmas") if row["camera"] == "cam1"]
     assert accuracy(real_data / "ixmas", rows, enlarge=2) >= 0.75
 
 
 def test_falls_are_told_from_daily_activities(real_data):
     folder = real_data / "urfd"
-    alarms = Counter(row["label"] for row in listed(folder) if play(folder / row["path"])[1])
+    alarms = Counter(row["label"] for row in clip_rows(folder) if play(folder / row["path"])[1])
     assert alarms["fall"] >= 25
     assert alarms["adl"] <= 5
 
