@@ -46,7 +46,7 @@ class _Tracer:
 def trace_clip(clip: Clip, settings: FeatureSettings, variations: Sequence[Variation]) -> list[Trace]:
     """One trace for each variation."""
     tracers = [_Tracer(settings, variation, clip.start_s or 0.0) for variation in variations]
-    with _decoder_warnings() as warnings:
+    with decoder_warnings() as warnings:
         for frame, timestamp, mask in _frames(clip, settings.masks):
             try:
                 for tracer in tracers:
@@ -59,7 +59,7 @@ def trace_clip(clip: Clip, settings: FeatureSettings, variations: Sequence[Varia
 def why_unreadable(clip: Clip, masks: bool) -> str | None:
     """Decodes the clip's first frame, and says what went wrong, if anything."""
     try:
-        with _decoder_warnings():
+        with decoder_warnings():
             next(_frames(clip, masks))
     except (HarecError, OSError) as error:
         return str(error)
@@ -90,7 +90,7 @@ def _silhouettes(clip: Clip, start_s: float) -> Iterator[Pixels]:
 
 
 @contextmanager
-def _decoder_warnings() -> Iterator[list[str]]:
+def decoder_warnings() -> Iterator[list[str]]:
     """Holds back this thread's warnings about damage: a worker's log may be on another machine."""
     messages: list[str] = []
     thread = threading.get_ident()

@@ -1,14 +1,11 @@
 """An evaluation as one HTML page that loads nothing and runs no script."""
 
 import os
-from pathlib import Path
 
-import jinja2
-
-from harec_edge.files import atomic_path
 from harec_edge.results import UNKNOWN
 from harec_export.evaluation import summary
 from harec_export.evaluation.report.mistakes import worst_mistakes
+from harec_export.evaluation.report.page import write_page
 from harec_export.evaluation.scorecard import Scorecard
 
 _BREAKDOWNS = {"label": "class", "subject": "person", "camera": "camera"}
@@ -24,14 +21,9 @@ def write_report(card: Scorecard, path: str | os.PathLike[str]) -> None:
     labels = sorted({label for result in card.results for label in result.info.labels})
     colours = {label: f"hsl({index * _GOLDEN_ANGLE % 360:.0f} 60% 72%)" for index, label in enumerate(labels)}
 
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader(__name__, "."),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    page = environment.get_template("report.html").render(
+    write_page(
+        "report.html",
+        path,
         card=card,
         protocol=summary.protocol_line(card),
         figures=list(summary.figures(card)),
@@ -42,5 +34,3 @@ def write_report(card: Scorecard, path: str | os.PathLike[str]) -> None:
         mistakes=worst_mistakes(card.results),
         colours=colours | {UNKNOWN: "#c4c8cc"},
     )
-    with atomic_path(Path(path)) as partial:
-        partial.write_text(page, encoding="utf-8", errors="replace")  # a file's name need not be Unicode

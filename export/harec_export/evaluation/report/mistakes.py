@@ -1,23 +1,13 @@
 """The clips that went most wrong, each with thumbnails and a timeline."""
 
-import base64
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-import cv2
-import numpy as np
-
-from harec_edge.errors import SourceError
-from harec_edge.results import Prediction
-from harec_edge.sources.picture import Pixels
-from harec_edge.sources.video import read_video
+from harec_export.evaluation.report.thumbnails import Shot, spread, take
 from harec_export.evaluation.scoring import ClipResult
 
 _MISTAKES = 12
-_THUMBNAILS = 6
-_THUMBNAIL_SIDE = 160
-_BOX_BGR = (0, 220, 255)
 
 
 class Stretch(NamedTuple):
@@ -29,10 +19,10 @@ class Stretch(NamedTuple):
 
 
 class Mistake(NamedTuple):
-    """`thumbnails` pairs a time with a JPEG in base64."""
+    """`thumbnails` are JPEGs in base64."""
 
     result: ClipResult
-    thumbnails: list[tuple[float, str]]
+    thumbnails: Mapping[Shot, str]
     timeline: list[Stretch]
 
 
@@ -58,27 +48,10 @@ def _timeline(result: ClipResult) -> Iterator[Stretch]:
         first = after
 
 
-def _thumbnails(result: ClipResult) -> list[tuple[float, str]]:
-    clip = result.clip
-    wanted = set(
-        ((np.arange(_THUMBNAILS) + 0.5) / _THUMBNAILS * len(result.trace.times)).astype(int).tolist()
-    )
-    frames = read_video(clip.path, start_s=clip.start_s, end_s=clip.end_s, colour=True)
-    try:
-        return [
-            (timestamp, _thumbnail(frame, result.predictions[index]))
-            for index, (frame, timestamp) in enumerate(frames)
-            if index in wanted
-        ]
-    except SourceError:
-        return []  # the clip has gone since it was scored; its result still stands
-
-
-def _thumbnail(frame: Pixels, prediction: Prediction) -> str:
-    height, width = frame.shape[:2]
-    scale = _THUMBNAIL_SIDE / max(height, width)
-    size = max(round(width * scale), 1), max(round(height * scale), 1)
-    small = cv2.resize(frame, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_LINEAR)
-    for person in prediction.people:
-        cv2.rectangle(small, [round(side * scale) for side in person.box], _BOX_BGR)
-    return base64.b64encode(cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 80])[1].tobytes()).decode()
+def _thumbnails(result: ClipResult) -> Mapping[Shot, str]:
+    times = result.trace.times
+    shots = [
+        Shot(float(times[index]), tuple(person.box for person in result.predictions[index].people))
+        for index in map(int, spread(0, len(times)))
+    ]
+    return take(result.clip.path, shots)
