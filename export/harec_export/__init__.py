@@ -11,7 +11,10 @@ if TYPE_CHECKING:
     from harec_export.data.dataset import read_dataset as read_dataset
     from harec_export.data.splits import Split as Split
     from harec_export.data.splits import make_splits as make_splits
+    from harec_export.evaluation.continuous.judging import threshold_curves as threshold_curves
+    from harec_export.evaluation.continuous.scorecard import EventScorecard as EventScorecard
     from harec_export.evaluation.protocols import cross_validate as cross_validate
+    from harec_export.evaluation.protocols import evaluate_events as evaluate_events
     from harec_export.evaluation.protocols import evaluate_model as evaluate_model
     from harec_export.evaluation.protocols import evaluate_splits as evaluate_splits
     from harec_export.evaluation.scorecard import Scorecard as Scorecard
@@ -24,16 +27,19 @@ if TYPE_CHECKING:
 _MODULES = {
     "Checkpoint": "training.checkpoint",
     "Clip": "data.dataset",
+    "EventScorecard": "evaluation.continuous.scorecard",
     "Recipe": "training.recipe",
     "Scorecard": "evaluation.scorecard",
     "Split": "data.splits",
     "Workers": "workers",
     "cross_validate": "evaluation.protocols",
+    "evaluate_events": "evaluation.protocols",
     "evaluate_model": "evaluation.protocols",
     "evaluate_splits": "evaluation.protocols",
     "export_model": "onnx_export.exporter",
     "make_splits": "data.splits",
     "read_dataset": "data.dataset",
+    "threshold_curves": "evaluation.continuous.judging",
     "train": "training.trainer",
 }
 __all__ = list(_MODULES)

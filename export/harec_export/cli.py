@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
+from harec_edge.cli.options import threshold
 from harec_edge.errors import DataError
 from harec_edge.files import refuse_overwriting
 
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 _Command = Callable[..., None]
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
 _ONLY_FOR_TRAINING = ("folds", "method", "features", "classifier", "extend", "mirror", "augment", "seed")
+_ONLY_FOR_CLIPS = ("fuse", "masks", "cropped")
+_ONLY_CONTINUOUS = ("labels", "thresholds", "colour")
 _SHARED_OPTIONS = (
     click.argument("data", type=click.Path(path_type=Path)),
     click.option("--method", default="default", metavar="NAME", help="default, radial-svm or hybrid-mil."),
@@ -109,12 +112,74 @@ def train(
             click.echo(f"No held-out estimate: {error}")
 
 
+def _evaluate_events(
+    clips: Sequence[Clip],
+    model: str,
+    choices: dict[str, Any],
+    as_json: bool,
+    report: Path | None,
+    workers: Workers,
+) -> None:
+    from harec_export import evaluate_events
+    from harec_export.evaluation.continuous.summary import evaluation_lines
+
+    card = evaluate_events(clips, model, **choices, workers=workers)
+    _print([json.dumps(card.to_dict())] if as_json else evaluation_lines(card))
+    if report:
+        from harec_export.evaluation.report.events import write_event_report
+
+        write_event_report(card, report, workers)
+        click.echo(f"Wrote {report}", err=True)
+
+
+def _check_eval_options(model: str | None, by: str | None, continuous: bool) -> None:
+    context = click.get_current_context()
+
+    def refuse(names: Sequence[str], reason: str) -> None:
+        for option in context.command.params:
+            if option.name in names and context.get_parameter_source(option.name) != ParameterSource.DEFAULT:
+                raise click.UsageError(f"{option.opts[0]} {reason}")
+
+    if continuous:
+        if model is None:
+            raise click.UsageError(
+                "--continuous needs a trained model: give --model MODEL, or --model builtin"
+            )
+        refuse(
+            _ONLY_FOR_TRAINING, "does not go with --continuous, which scores a model that is already trained"
+        )
+        refuse(_ONLY_FOR_CLIPS, "does not go with --continuous, which plays each video as harec run would")
+        return
+    refuse(_ONLY_CONTINUOUS, "goes with --continuous")
+    if (model is None) == (by is None):
+        raise click.UsageError("expected either --model MODEL or --by COLUMNS, such as --by subject")
+    if model is not None:
+        refuse(_ONLY_FOR_TRAINING, "goes with --by: the model given with --model is already trained")
+
+
 @click.command("eval")
 @click.option("-m", "--model", help="Score this ONNX model, or builtin.")
-@click.option("--by", metavar="COLUMNS", help="Cross-validate, holding out: subject; camera,subject; clip.")
+@click.option(
+    "--by",
+    metavar="COLUMNS",
+    help="Cross-validate, holding out: subject; camera,subject; clip. With --continuous: break down by.",
+)
 @click.option("--folds", type=click.IntRange(min=2), metavar="N", help="[default: one for each value]")
 @click.option("--fuse", metavar="COLUMN", help="Also fuse the clips that share a value, such as event.")
-@click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with each clip's result.")
+@click.option("--continuous", is_flag=True, help="Play whole videos, and score the model's events.")
+@click.option(
+    "--labels", metavar="LABELS", help="With --continuous: the actions to score.  [default: the list's]"
+)
+@click.option(
+    "--threshold",
+    "thresholds",
+    type=threshold,
+    metavar="LABEL=CONFIDENCE",
+    multiple=True,
+    help="With --continuous: as for harec run. Repeatable.",
+)
+@click.option("--colour", is_flag=True, help="With --continuous: feed BGR frames, not the luma plane.")
+@click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with every result.")
 @click.option("--report", type=_OUTPUT, metavar="HTML", help="Write a self-contained page.")
 @_shared_options
 def evaluate(
@@ -123,6 +188,10 @@ def evaluate(
     by: str | None,
     folds: int | None,
     fuse: str | None,
+    continuous: bool,
+    labels: str | None,
+    thresholds: tuple[tuple[str, float], ...],
+    colour: bool,
     as_json: bool,
     report: Path | None,
     jobs: int | None,
@@ -132,21 +201,20 @@ def evaluate(
 ) -> None:
     """Score a model, or cross-validate a method.
 
-    DATA is as for `harec train`. Give either --model or --by.
+    DATA is as for `harec train`. Give either --model or --by. With --model and --continuous, its rows mark
+    where the actions are in whole videos.
     """
-    if (model is None) == (by is None):
-        raise click.UsageError("expected either --model MODEL or --by COLUMNS, such as --by subject")
-    source = click.get_current_context().get_parameter_source
-    if model is not None and (
-        idle := [name for name in _ONLY_FOR_TRAINING if source(name) != ParameterSource.DEFAULT]
-    ):
-        raise click.UsageError(f"--{idle[0]} goes with --by: the model given with --model is already trained")
+    _check_eval_options(model, by, continuous)
     from harec_export import Recipe, cross_validate, evaluate_model, read_dataset
     from harec_export.evaluation import summary
 
-    clips, workers = read_dataset(data), _workers(jobs, scheduler, cache)
+    clips, workers = read_dataset(data, continuous=continuous), _workers(jobs, scheduler, cache)
     if report:
         _check_output(report, clips, data, Path(model or data))
+    if continuous:
+        choices = {"labels": labels, "by": by, "thresholds": dict(thresholds), "colour": colour}
+        _evaluate_events(clips, model or "", choices, as_json, report, workers)
+        return
     if by is not None:
         card = cross_validate(clips, by, Recipe(**recipe), folds=folds, fuse=fuse, workers=workers)
     else:

@@ -5,7 +5,7 @@ import os
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -45,8 +45,11 @@ class Clip:
 Data = str | os.PathLike[str] | Sequence[Clip]
 
 
-def read_dataset(data: Data) -> list[Clip]:
-    """Reads a folder with a sub-folder of videos for each label, or a CSV file with `path` and `label`."""
+def read_dataset(data: Data, *, continuous: bool = False) -> list[Clip]:
+    """Reads a folder with a sub-folder of videos for each label, or a CSV file with `path` and `label`.
+
+    The rows of a `continuous` list only mark actions, so one may be an instant, and two may share a stretch.
+    """
     if not isinstance(data, str | os.PathLike):
         if not data:
             raise DataError("expected at least one clip, got none")
@@ -54,17 +57,23 @@ def read_dataset(data: Data) -> list[Clip]:
     source = Path(data)
     if not source.exists():
         raise DataError(f"expected a folder of clips or a CSV file, but {source} does not exist")
-    clips = _read_folder(source) if source.is_dir() else _read_csv(source)
+    clips = _read_folder(source) if source.is_dir() else _read_csv(source, continuous)
     if not clips:
         expected = "a sub-folder of videos for each label" if source.is_dir() else "a row for each clip"
         raise DataError(f"{source} holds no clips: expected {expected}")
     return _with_one_spelling(clips)
 
 
+def speller(labels: Iterable[str]) -> Callable[[str], str]:
+    """A function that spells a label as `labels` do, if they have it in any letter case."""
+    spellings = {_folded(label): label for label in labels}
+    return lambda label: spellings.get(_folded(label), label)
+
+
 def respelled(clips: Sequence[Clip], labels: Iterable[str]) -> list[Clip]:
     """The clips, with each label that a model has in another letter case spelt the model's way."""
-    spellings = {_folded(label): label for label in labels}
-    return [replace(clip, label=spellings.get(_folded(clip.label), clip.label)) for clip in clips]
+    spell = speller(labels)
+    return [replace(clip, label=spell(clip.label)) for clip in clips]
 
 
 def name_some(names: Iterable[str], limit: int = 5) -> str:
@@ -104,16 +113,16 @@ def _videos_under(folder: Path) -> list[Path]:
     return videos
 
 
-def _read_csv(table: Path) -> list[Clip]:
+def _read_csv(table: Path, continuous: bool) -> list[Clip]:
     clips = []
     first_seen: dict[tuple[Path, float | None, float | None], tuple[int, str]] = {}
     for number, cells in read_table(table, required=("path", "label")):
         try:
-            clip = _clip_of_row(cells, table.parent)
+            clip = _clip_of_row(cells, table.parent, continuous)
         except (ValueError, OSError) as error:
             raise DataError(f"{table}, row {number}: {error}") from error
         row, label = first_seen.setdefault((clip.path, clip.start_s, clip.end_s), (number, clip.label))
-        if _folded(label) != _folded(clip.label):
+        if not continuous and _folded(label) != _folded(clip.label):
             raise DataError(
                 f"{table}, row {number}: {clip.name} is {clip.label!r} here, {label!r} in row {row}"
             )
@@ -121,7 +130,7 @@ def _read_csv(table: Path) -> list[Clip]:
     return clips
 
 
-def _clip_of_row(cells: Mapping[str, str], folder: Path) -> Clip:
+def _clip_of_row(cells: Mapping[str, str], folder: Path, continuous: bool) -> Clip:
     for required in ("path", "label"):
         if required not in cells:
             raise ValueError(
@@ -134,7 +143,8 @@ def _clip_of_row(cells: Mapping[str, str], folder: Path) -> Clip:
         except ValueError as error:
             raise ValueError(f"{column}: {error}") from error
     start_s, end_s = times.get("start_s"), times.get("end_s")
-    if end_s is not None and end_s <= (start_s or 0):
+    instant = continuous and end_s == start_s
+    if end_s is not None and end_s <= (start_s or 0) and not instant:
         raise ValueError(f"expected end_s after start_s, got {start_s or 0:g} to {end_s:g}")
     path = _locate(cells["path"], folder)
     if not path.is_file():

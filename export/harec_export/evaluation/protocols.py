@@ -1,20 +1,27 @@
 """Scores a model on a data set, or a recipe on clips that it was not trained on."""
 
+import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from harec_edge.errors import DataError
 from harec_edge.models.loading import Model
-from harec_export.data.dataset import Data, read_dataset, respelled
+from harec_export.data.dataset import Clip, Data, read_dataset, respelled
 from harec_export.data.splits import Split, make_splits
+from harec_export.evaluation.continuous import selection
+from harec_export.evaluation.continuous.judging import judge_video
+from harec_export.evaluation.continuous.scorecard import EventScorecard
 from harec_export.evaluation.fusion import check_fusable
 from harec_export.evaluation.scorecard import Scorecard
 from harec_export.evaluation.scoring import ClipResult, score_clip
-from harec_export.extraction.corpus import Corpus, load_corpus
+from harec_export.extraction.corpus import Corpus, check_readable, load_corpus
 from harec_export.extraction.variations import AS_FILMED
 from harec_export.training.recipe import Recipe
 from harec_export.workers import Workers
+
+_log = logging.getLogger(__name__)
 
 
 def evaluate_model(
@@ -40,6 +47,36 @@ def evaluate_model(
     ]
     protocol = {"model": str(model), "method": info.method, "masks": masks, "cropped": settings.cropped}
     return Scorecard(results, protocol, fuse)
+
+
+def evaluate_events(
+    data: Data,
+    model: str | os.PathLike[str] = "builtin",
+    *,
+    labels: str | Sequence[str] | None = None,
+    by: str | Sequence[str] | None = None,
+    thresholds: Mapping[str, float] | None = None,
+    colour: bool = False,
+    workers: Workers | None = None,
+) -> EventScorecard:
+    """Plays each video once, whole, as `harec run` would, and scores its events against the list's rows.
+
+    `labels` are the actions that the list marks wherever they occur; `by` names columns to break down by.
+    """
+    info, workers = Model(model).info, workers or Workers()
+    clips = respelled(read_dataset(data, continuous=True), info.labels)
+    in_force = selection.thresholds_in_force(info, thresholds)
+    scored = selection.scored_labels(clips, info, in_force, labels)
+    columns = selection.breakdown_columns(clips, by)
+    videos = selection.rows_by_video(clips)
+    check_readable([Clip(rows[0].path, rows[0].label) for rows in videos], False, workers)
+    located = "builtin" if model == "builtin" else Path(model).absolute()  # workers have their own folders
+    calls = [(rows, located, colour, scored, in_force) for rows in videos]
+    results = list(workers.map(judge_video, calls, "playing"))
+    card = EventScorecard(results, scored, columns, in_force, str(model), colour)
+    for warning in card.warnings:
+        _log.warning("%s", warning)
+    return card
 
 
 def cross_validate(

@@ -89,7 +89,7 @@ def load_corpus(
         if missing := {variation: key for variation, key in unseen.items() if found[key] is None}:
             pending.append((clip, missing))
 
-    _check_readable([clip for clip, _ in pending], settings.masks, workers)
+    check_readable([clip for clip, _ in pending], settings.masks, workers)
     traces = {key: trace for key, trace in found.items() if trace is not None}
     calls = [(clip, settings, list(missing)) for clip, missing in pending]
     for traced, (_, missing) in zip(workers.map(trace_clip, calls, "extracting"), pending, strict=True):
@@ -104,7 +104,8 @@ def load_corpus(
     return Corpus(clips, by_variation, len(pending))
 
 
-def _check_readable(clips: Sequence[Clip], masks: bool, workers: Workers) -> None:
+def check_readable(clips: Sequence[Clip], masks: bool, workers: Workers) -> None:
+    """Raises one error that names the clips which cannot be opened."""
     # A video's last stretch speaks for the others, and reaching each may mean decoding all before it.
     latest: dict[tuple[Path, Path | None], Clip] = {
         (clip.path, clip.mask): clip for clip in sorted(clips, key=lambda clip: clip.start_s or 0)
