@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from builtin import IXMAS, WEIZMANN
+from builtin_sets import IXMAS, WEIZMANN
 from few_clips import pair_splits
 from harec_export import Clip, Recipe, Split, Workers, evaluate_model, evaluate_splits, read_dataset
 from harec_export.evaluation.scorecard import tally
