@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "background/gaussian_background.hpp"
+#include "features/glimpser.hpp"
 #include "features/person_features.hpp"
 
 namespace harec {
@@ -42,6 +43,25 @@ struct Slot {
   std::int64_t id = 0;  // 0 while free
   double since_look = 0;
   bool answered = false;
+  Glimpser glimpser{};
+  double since_glimpse = 0;
+
+  bool ready() const { return id != 0 && features.age() >= kWarmUpSeconds - kToleranceSeconds; }
+};
+
+// Something that is done for everyone together, so that a network runs once for them all.
+class Round {
+ public:
+  // A newcomer does not wait their turn.
+  bool due(double elapsed, double interval, bool newcomer) {
+    waited_ += elapsed;
+    if (waited_ < interval - kToleranceSeconds && !newcomer) return false;
+    waited_ = 0;
+    return true;
+  }
+
+ private:
+  double waited_ = 0;
 };
 
 }  // namespace
@@ -71,7 +91,10 @@ struct Pipeline::State {
   std::vector<Slot> slots;
   std::vector<std::int64_t> described;
   std::vector<float> features;
-  double since_answer = 0;
+  History history;
+  Glimpses glimpses;
+  Round answering;
+  Round glimpsing;
   int frame_width = 0;
   int frame_height = 0;
 
@@ -79,7 +102,9 @@ struct Pipeline::State {
   Slot& slot_of(std::int64_t id);
   ImageView silhouette_of(const Box& box, const ImageView& frame, const Hints& hints) const;
   void look_at_people(const ImageView& frame, double elapsed, const Hints& hints);
-  void write_rows(double elapsed);
+  void cut_glimpses(const ImageView& frame);
+  void write_rows();
+  void forget_answers();
 };
 
 // The person's slot, or else a free one, whose id is still 0.
@@ -116,6 +141,7 @@ void Pipeline::State::look_at_people(const ImageView& frame, double elapsed, con
   frame_height = frame.height;
   for (Slot& slot : slots) {
     slot.since_look += elapsed;
+    slot.since_glimpse += elapsed;
     const auto same = [&](const Track& track) { return track.id == slot.id; };
     if (resized || slot.since_look > kLongestStepSeconds ||
         std::none_of(tracks().begin(), tracks().end(), same)) {
@@ -137,22 +163,29 @@ void Pipeline::State::look_at_people(const ImageView& frame, double elapsed, con
   }
 }
 
-// Everyone is described together, so that the classifier runs once; a newcomer does not wait their turn.
-void Pipeline::State::write_rows(double elapsed) {
-  described.clear();
-  since_answer += elapsed;
-  const auto ready = [](const Slot& slot) {
-    return slot.id != 0 && slot.features.age() >= kWarmUpSeconds - kToleranceSeconds;
-  };
-  const auto newcomer = [&](const Slot& slot) { return ready(slot) && !slot.answered; };
-  if (since_answer < settings.answer_interval - kToleranceSeconds &&
-      std::none_of(slots.begin(), slots.end(), newcomer)) {
-    return;
-  }
-  since_answer = 0;
+void Pipeline::State::cut_glimpses(const ImageView& frame) {
+  if (tracks().empty()) return;
+  const Pictures pictures{frame, scene.working_luma(), scene.working_foreground(), history};
   for (const Track& track : tracks()) {
     Slot& slot = slot_of(track.id);
-    if (!ready(slot)) continue;
+    if (!slot.ready()) continue;
+    slot.glimpser.cut(pictures, track, slot.answered ? static_cast<float>(slot.since_glimpse) : 0, glimpses);
+    slot.since_glimpse = 0;
+  }
+}
+
+void Pipeline::State::forget_answers() {
+  described.clear();
+  glimpses.ids.clear();
+  glimpses.patches.clear();
+  glimpses.geometry.clear();
+  glimpses.squares.clear();
+}
+
+void Pipeline::State::write_rows() {
+  for (const Track& track : tracks()) {
+    Slot& slot = slot_of(track.id);
+    if (!slot.ready()) continue;
     slot.features.write(&features[described.size() * feature_size]);
     slot.answered = true;
     described.push_back(track.id);
@@ -165,6 +198,10 @@ Pipeline::Pipeline(Settings settings) : state_(std::make_unique<State>()) {
   state.settings = std::move(settings);
   state.slots.reserve(kMaxPeople);
   state.described.reserve(kMaxPeople);
+  state.glimpses.ids.reserve(kMaxPeople);
+  state.glimpses.patches.reserve(kMaxPeople * kGlimpseChannels * kGlimpseSide * kGlimpseSide);
+  state.glimpses.geometry.reserve(kMaxPeople * kGeometrySize);
+  state.glimpses.squares.reserve(kMaxPeople * 3);
   state.features.resize(static_cast<std::size_t>(kMaxPeople) * state.feature_size);
 }
 
@@ -175,9 +212,10 @@ void Pipeline::reset() {
   state.scene.reset();
   state.gaussian.reset();
   state.whole_frame.clear();
-  state.described.clear();
+  state.history.clear();
+  state.forget_answers();
   for (Slot& slot : state.slots) slot.id = 0;
-  state.since_answer = 0;
+  state.answering = state.glimpsing = {};
 }
 
 void Pipeline::push(const ImageView& frame, double elapsed, const Hints& hints) {
@@ -193,7 +231,18 @@ void Pipeline::push(const ImageView& frame, double elapsed, const Hints& hints) 
         {1, {0, 0, static_cast<float>(frame.width), static_cast<float>(frame.height)}});
   }
   state.look_at_people(frame, elapsed, hints);
-  state.write_rows(elapsed);
+  state.forget_answers();
+  const bool newcomer = std::any_of(state.slots.begin(), state.slots.end(),
+                                    [](const Slot& slot) { return slot.ready() && !slot.answered; });
+  if (state.settings.glimpses) {
+    state.history.add(state.scene.working_luma(), elapsed);
+    if (state.glimpsing.due(elapsed, kGlimpseSeconds, newcomer)) state.cut_glimpses(frame);
+  }
+  if (state.answering.due(elapsed, state.settings.answer_interval, newcomer)) state.write_rows();
+}
+
+void Pipeline::steer(const Steering* answers) {
+  for (const std::int64_t id : state_->glimpses.ids) state_->slot_of(id).glimpser.steer(*answers++);
 }
 
 Scene& Pipeline::scene() { return state_->scene; }
@@ -201,6 +250,7 @@ Status Pipeline::status() const { return state_->whole_frame.empty() ? state_->s
 const std::vector<Track>& Pipeline::tracks() const { return state_->tracks(); }
 const std::vector<std::int64_t>& Pipeline::described() const { return state_->described; }
 const float* Pipeline::features() const { return state_->features.data(); }
+const Glimpses& Pipeline::glimpses() const { return state_->glimpses; }
 int Pipeline::feature_size() const { return state_->feature_size; }
 
 }  // namespace harec

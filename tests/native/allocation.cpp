@@ -20,10 +20,12 @@ void check(Given given, bool gaussian_background) {
   harec::Settings settings;
   settings.gaussian_background = gaussian_background;
   for (const std::string& name : harec::descriptor_names()) settings.blocks.push_back({name, {}});
+  settings.glimpses = true;
   harec::Pipeline pipeline(settings);
   Picture frame(kWidth, kHeight, {3});
   Picture mask(kWidth, kHeight);
   std::vector<harec::Box> boxes(3);
+  const std::vector<harec::Steering> steering(harec::kMaxPeople, {1, -0.2F, -0.4F, 0.2F, 0.4F});
   harec::Hints hints;
   if (given == Given::boxes) hints.boxes = &boxes;
   if (given == Given::mask) hints.mask = mask.view();
@@ -44,9 +46,10 @@ void check(Given given, bool gaussian_background) {
     }
     const long before = allocations;
     pipeline.push(frame.view(), number == 0 ? 0 : 1.0 / 15, hints);
+    pipeline.steer(steering.data());
     EXPECT(number > 0 || allocations > before);  // the counter works
     EXPECT(!steady_state || allocations == before);
-    if (steady_state) rows += pipeline.described().size();
+    if (steady_state) rows += std::min(pipeline.described().size(), pipeline.glimpses().ids.size());
   }
   EXPECT(rows > 50);
 }

@@ -55,6 +55,7 @@ harec::Settings read_settings(Script& script) {
   settings.answer_interval = script.pick({0.2, 0.2, 0.01, 1.0});
   settings.gaussian_background = script.one_in(4);
   settings.cropped = script.one_in(8);
+  settings.glimpses = !script.one_in(8);
   return settings;
 }
 
@@ -167,6 +168,9 @@ void check_results(const harec::Pipeline& pipeline, const Stage& stage) {
   const float* rows = pipeline.features();
   EXPECT(std::all_of(rows, rows + pipeline.described().size() * pipeline.feature_size(),
                      [](float value) { return std::isfinite(value); }));
+  const harec::Glimpses& glimpses = pipeline.glimpses();
+  for (const std::int64_t id : glimpses.ids) EXPECT(ids.count(id) == 1);
+  for (const float value : glimpses.geometry) EXPECT(std::isfinite(value));
 }
 
 }  // namespace
@@ -196,6 +200,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       continue;
     }
     check_results(pipeline, stage);
+    std::vector<harec::Steering> answers(pipeline.glimpses().ids.size());
+    for (harec::Steering& answer : answers) {
+      answer = {script.number(2), -script.number(2), -script.number(2), script.number(2), script.number(2)};
+    }
+    pipeline.steer(answers.data());
     if (script.one_in(8)) pipeline.scene().draw_foreground(Picture(stage.width, stage.height).bytes().data());
   }
   return 0;

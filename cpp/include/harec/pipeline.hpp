@@ -7,6 +7,7 @@
 #include <memory>
 #include <vector>
 
+#include "harec/glimpses.hpp"
 #include "harec/scene.hpp"
 #include "harec/settings.hpp"
 
@@ -30,6 +31,11 @@ class Pipeline {
   // Those rows, packed.
   const float* features() const;
   int feature_size() const;
+  // What the last frame gave for the body network; mostly nothing. A first row comes with a first glimpse.
+  const Glimpses& glimpses() const;
+  // Takes the network's answer to each of those, in order, before the next frame. It places their next
+  // squares.
+  void steer(const Steering* answers);
 
  private:
   struct State;

@@ -38,6 +38,7 @@ struct Settings {
   double answer_interval = 0.2;
   bool gaussian_background = false;  // silhouettes come from one Gaussian a pixel, not from the scene
   bool cropped = false;              // the whole frame is one person's box
+  bool glimpses = false;             // also make the body network's input
 };
 
 // Returns the length of a feature row. Throws std::invalid_argument for settings past the limits above.

@@ -1,0 +1,36 @@
+// The last half second of the working image, so that any place can be compared with how it was.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "harec/image.hpp"
+
+namespace harec {
+
+class History {
+ public:
+  struct Moment {
+    ImageView luma;
+    float age_s;
+  };
+
+  void clear() { held_ = 0; }
+  // `luma` has a pixel stride of 1. A new size starts afresh.
+  void add(const ImageView& luma, double elapsed);
+  // The earlier picture whose age is nearest, or the latest if there is no other. Needs add() first.
+  Moment about(float age_s) const;
+
+ private:
+  static constexpr int kCapacity = 11;
+
+  std::vector<std::uint8_t> pictures_;
+  std::array<float, kCapacity> ages_s_{};
+  int width_ = 0;
+  int height_ = 0;
+  int newest_ = 0;
+  int held_ = 0;
+};
+
+}  // namespace harec
