@@ -9,7 +9,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-CPP = Path(__file__).parents[1] / "cpp"
+CPP = Path(__file__).parents[1] / "cpp" / "src"
 KERNEL = re.compile(r"^[^/#\n]*\bHAREC_KERNEL\b[^(]*?(\w+)\s*\(", re.MULTILINE)
 FUNCTION = re.compile(r"^[0-9a-f]+ <(.+)>:$")
 # Whole-register operands such as v3.16b. Moves do not count: scalar code uses them too.
