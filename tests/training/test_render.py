@@ -1,20 +1,28 @@
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.ndimage import center_of_mass
 
 from harec_edge.errors import DataError, HarecError
+from harec_export import _raycast
 from harec_export.render import ACTIONS, MocapLibrary, render_action, render_motions, scripted_motion
-from harec_export.render.skeleton import ANKLES, HANDS, HEAD, KNEES, PELVIS
+from harec_export.render.camera import aim_camera
+from harec_export.render.materials import texture_bank
+from harec_export.render.sensor import Lens
+from harec_export.render.skeleton import ANKLES, HANDS, HEAD, KNEES, PELVIS, rotation
+from harec_export.render.solids import Material, boxes, joined, limbs
+from harec_export.render.stage import Lamp, Stage
 
 performances = given(action=st.sampled_from(ACTIONS), seed=st.integers(0, 2**32))
 quick = settings(max_examples=40, deadline=None, derandomize=True)
 
 
-def joints_during(action, seed):
-    motion = scripted_motion(action, np.random.default_rng(seed))
+def joints_during(action, seed, plain=False):
+    motion = scripted_motion(action, np.random.default_rng(seed), plain=plain)
     span = [span for span in motion.spans if span.label == action][-1]
     return motion.at(np.arange(span.start, span.end + 0.1, 1 / 30))
 
@@ -52,7 +60,7 @@ def test_motions_do_what_their_labels_say(seed):
     assert np.ptp(joints_during("wave", seed)[:, HANDS, 1], axis=0).max() > 0.3
     assert np.diff(joints_during("sit-down", seed)[[0, -1], PELVIS, 1]) < -0.25
     assert np.diff(joints_during("stand-up", seed)[[0, -1], PELVIS, 1]) > 0.25
-    head = joints_during("bend", seed)[:, HEAD, 1]
+    head = joints_during("bend", seed, plain=True)[:, HEAD, 1]  # others may begin or end low
     assert head.min() < min(head[0], head[-1]) - 0.25
 
 
@@ -102,11 +110,52 @@ def test_another_skeleton_is_refused(tmp_path):
         MocapLibrary(tmp_path)
 
 
-def test_a_mirrored_clip_has_mirrored_boxes():
-    clip = random_clip(3)
-    mirrored = clip.mirrored()
-    assert np.array_equal(mirrored.frames[5], clip.frames[5][:, ::-1])
-    x, y, width, height = clip.actors[0].boxes[5]
-    assert mirrored.actors[0].boxes[5] == pytest.approx(
-        [clip.frames[0].shape[1] - x - width, y, width, height]
+@pytest.mark.parametrize("seed", range(12))
+def test_true_places_are_where_things_show_through_any_lens(seed):
+    camera = aim_camera((320, 240), fill=0.5, field_of_view=60, elevation=30, offset=(0.25, -0.1))
+    camera, lens = replace(camera, squeeze=1 - seed / 40), Lens(camera.size, 1 + seed % 2, barrel=seed / 25)
+    spot = np.random.default_rng(seed).normal([0, 0.8, 0], 0.2)
+    stage = Stage(camera, Lamp(np.ones(3)), joined([]))
+    picture = lens.image(stage.picture(limbs(spot, spot, 0.06, Material(200, glow=1)))[0])
+    drawn = np.array(center_of_mass(picture))[::-1] + 0.5
+    assert lens.points(camera.project(spot)) == pytest.approx(drawn, abs=0.5)
+
+
+def distance_to(points, start, end, radii):
+    """From a cone with a ball at each end, near enough: its axis is sampled finely."""
+    shares = np.linspace(0, 1, 60)[:, None]
+    centres, sizes = start + shares * (end - start), np.interp(shares[:, 0], (0, 1), radii)
+    return (np.linalg.norm(points[:, None] - centres, axis=2) - sizes).min(axis=1)
+
+
+@quick
+@given(st.integers(0, 2**32))
+def test_the_ray_caster_agrees_with_marching_along_each_ray(seed):
+    rng = np.random.default_rng(seed)
+    camera = aim_camera((24, 18), fill=1.2, field_of_view=40, elevation=rng.uniform(0, 60))
+    start, end = rng.normal([0, 0.9, 0], 0.25, (2, 3))
+    base, size, turn = (
+        rng.normal([0, 0.6, 0], 0.25),
+        rng.uniform(0.2, 0.7, 3),
+        rotation(1, rng.uniform(0, 90)),
     )
+    radii = rng.uniform(0.1, 0.25) + np.array([0, 0.1 * np.linalg.norm(end - start)])
+    solids = joined([limbs(start, end, radii, Material(50, 1)), boxes(base, size, Material(150, 1), turn)])
+    levels, depth = np.zeros((18, 24), np.float32), np.full((18, 24), 9, np.float32)
+    coverage = _raycast.draw(solids, camera.record, np.ones(8, np.float32), texture_bank(), levels, depth)
+
+    marched = np.zeros(18 * 24, np.float32)
+    for _ in range(100):
+        points = camera.unproject(marched.reshape(18, 24)).reshape(3, -1).T
+        outside = np.abs((points - base) @ turn - size * [0, 0.5, 0]) - size / 2
+        gaps = distance_to(points, start, end, radii), np.linalg.norm(outside.clip(0), axis=1)
+        marched = np.minimum(marched + 0.85 * np.minimum(*gaps), 9).astype(np.float32)
+    assert np.mean(np.abs(depth.ravel() - marched) < 0.02) > 0.97
+    assert coverage[:, 0].tolist() == [np.sum(levels == 50), np.sum(levels == 150)]
+
+
+def test_a_shadow_falls_away_from_the_lamp():
+    post = limbs((0, 0.2, 0), (0, 1.5, 0), 0.1, Material(50))
+    lamp = np.hstack(Lamp(np.array([-20.0, 20, 0]), softness=0.01, shadow=0.5)).astype(np.float32)
+    floor = np.array([[1, -1, 1, 5], [0, 0, 0, 0], [0, 0, 1, 0]], np.float32)[:, None]
+    assert (_raycast.shade(post, lamp, floor)[0] < 0.6).tolist() == [True, False, False, False]

@@ -1,9 +1,10 @@
 """A seeded renderer of labelled clips: articulated figures in random rooms, seen by random cameras."""
 
-from harec_export.render.clip import Actor, Footage, render_action, render_motions, render_shadow
+from harec_export.render.filming import render_action, render_motions, render_shadow
+from harec_export.render.footage import Actor, Footage
 from harec_export.render.mocap import MocapLibrary
 from harec_export.render.skeleton import Motion, Span
-from harec_export.render.stories import ACTIONS, scripted_motion
+from harec_export.render.stories import ACTIONS, bystander, scripted_motion
 
 __all__ = [
     "ACTIONS",
@@ -12,6 +13,7 @@ __all__ = [
     "MocapLibrary",
     "Motion",
     "Span",
+    "bystander",
     "render_action",
     "render_motions",
     "render_shadow",

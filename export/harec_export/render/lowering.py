@@ -14,6 +14,14 @@ def sit_on_seat(s: Script, height: float) -> None:
     """From standing; now and then dropping into it."""
     pace = s.between(0.55, 1.4)
     turn = s.sign() * s.between(20, 90) if s.chance(0.3) else 0.0
+    if s.complicate(0.4):  # doubled over, as when drawing the chair in, and only then upright
+        pitch = s.between(40, 70)
+        stooped = postures.folded(
+            pitch, s.between(20, 55), s.between(5, 20), s.between(15, 35), s.between(-70, 10)
+        )
+        s.pose(0.9 * pace, None, stooped, turn)
+        s.pose(0.7 * pace, "sit-down", postures.folded(0.8 * pitch, 85, 15, 25, -40) | {"seat": height})
+        return s.pose(0.9 * pace, "sit-down", postures.on_chair(s, height))
     s.pose(0.8 * pace, "sit-down", _over_seat(s), turn)
     s.pose(0.3 * pace, "sit-down", postures.folded(s.between(10, 30), 85, 10) | {"seat": height, "elbow": 40})
     s.pose(0.6 * pace, "sit-down", postures.on_chair(s, height))
@@ -38,7 +46,7 @@ def sit_on_floor(s: Script) -> None:
     pace = s.between(0.75, 1.35)
     half = postures.folded(s.between(5, 50), s.between(35, 65), s.between(20, 36), s.between(10, 40))
     half |= {"nod": 20, "arm": s.between(20, 80), "splay": s.between(2, 18), "turnout": s.between(0, 25)}
-    s.pose(0.7 * pace, None, half, s.between(-15, 15))  # so far, just like a crouch
+    s.pose(0.7 * pace, "sit-down", half, s.between(-15, 15))
     if s.chance(0.75):
         low = postures.squatting(s) if s.chance(0.85) else postures.kneeling(s)
         s.pose(0.5 * pace, "sit-down", low, s.between(-15, 15))
@@ -60,18 +68,29 @@ def rise_from_floor(s: Script) -> None:
 
 def lie_on_floor(s: Script) -> None:
     """From standing, by way of sitting or of the hands and knees."""
-    pace = s.between(0.8, 1.5)
+    pace = s.between(0.9, 1.5)
     if s.chance(0.45):
         sit_on_floor(s)
-        s.hold(s.between(0.05, 0.5), "sit-down")
+        s.hold(s.between(0.3, 1.0), "sit-down")
         s.pose(1.3 * pace, "lying", postures.lying_anyhow(s, -90))
         return
-    s.pose(1.1 * pace, "bend", postures.squatting(s) if s.chance(0.6) else postures.stooping(s))
+    s.pose(
+        s.between(0.8, 1.1) * pace, "bend", postures.squatting(s) if s.chance(0.6) else postures.stooping(s)
+    )
     if s.chance(0.5):
         s.pose(0.6 * pace, "bend", postures.kneeling(s))
     s.pose(0.7 * pace, "bend", postures.on_all_fours(s))
-    s.hold(s.between(0.1, 0.8), "bend")
-    s.pose(1.3 * pace, "lying", postures.lying_anyhow(s, 90))
+    s.hold(s.between(0.25, 1.0), "bend")
+    s.pose(1.1 * pace, "lying", postures.lying_anyhow(s, 90))
+
+
+def kneel_down(s: Script) -> None:
+    """Goes down on one knee and then both, or into a squat, and stays there."""
+    lead, _ = s.sides()
+    lunge = postures.kneeling(s) | {lead + "hip": s.between(85, 115), lead + "knee": 90, lead + "ankle": 0}
+    s.pose(s.between(0.8, 1.6), "bend", lunge if s.chance(0.6) else postures.squatting(s), s.between(-20, 20))
+    if s.chance(0.7):
+        s.pose(s.between(0.5, 1.1), "bend", postures.kneeling(s))
 
 
 def crawl(s: Script, seconds: float) -> None:
@@ -109,12 +128,37 @@ def reach_from_seat(s: Script, height: float) -> None:
 
 def in_bed(s: Script, height: float, side: int) -> Posture:
     """Lying along a bed whose edge one would sit on, with the head to that `side`."""
-    return postures.lying(s, 0, roll=90 * side, spin=side * s.between(0, 100)) | {"seat": height}
+    spin = side * s.between(0, 100) if s.chance(0.6) else s.between(-20, 20)
+    return postures.lying(s, 0, roll=90 * side, spin=spin) | {"seat": height}
 
 
-def lie_on_bed(s: Script, height: float) -> None:
+def drop_and_lie(s: Script, *, on_bed: bool) -> None:
+    """From standing to lying in one movement. With no bed it is a fall, which only the room can show."""
+    height, pace = s.between(0.45, 0.68) if on_bed else 0.0, s.between(0.7, 1.25)
+    sitting, lying = ("sit-down", "lying") if on_bed else ("fall", "fall")
+    s.pose(0.7 * pace, sitting, _over_seat(s), s.between(-70, 70))
+    seated = postures.folded(s.between(-5, 30), 85 if on_bed else s.between(110, 135), s.between(-20, 10))
+    s.pose((0.35 if on_bed else 0.5) * pace, sitting, seated | {"seat": height, "elbow": 40})
+    if on_bed:
+        s.rest_on("bed")
+    s.slowness = s.between(0.65, 1) if on_bed else s.between(0.5, 0.85)
+    lie_on_bed(s, height, lying)
+    s.slowness = 1.0
+    s.hold(0.1, "lying")
+
+
+def lie_on_bed(s: Script, height: float, label: str = "lying") -> None:
     """From sitting on its edge."""
-    side, pace = s.sign(), s.between(0.7, 1.5)
+    side, pace = s.sign(), s.between(0.55, 1.5)
+    inwards = -0.45 / (pace * s.slowness)
+    if s.complicate(0.5):  # swings the legs up and leans back, or flops back across it
+        turn = side * s.between(60, 90) if s.chance(0.8) else 0.0
+        tucked = postures.folded(s.between(-50, -20), s.between(100, 140), s.between(-50, 10), 25)
+        arms = {"arm": s.between(-50, 30), "wing": 25, "elbow": s.between(20, 80)}
+        s.pose(0.7 * pace, label, tucked | arms | {"seat": height, "ahead": inwards, "grip": 0}, 0.7 * turn)
+        return s.pose(
+            0.8 * pace, label, postures.lying_anyhow(s, -90) | {"seat": height, "grip": 0}, 0.3 * turn
+        )
     halfway = {
         "roll": 45 * side,
         "hip": 75,
@@ -122,7 +166,8 @@ def lie_on_bed(s: Script, height: float) -> None:
         "seat": height,
         "wing": 30,
         "elbow": 60,
-        "ahead": -0.2,
+        "ahead": inwards,
+        "grip": 0,
     }
-    s.pose(0.8 * pace, "lying", halfway)
-    s.pose(0.8 * pace, "lying", in_bed(s, height, side))
+    s.pose(0.8 * pace, label, halfway)
+    s.pose(0.8 * pace, label, in_bed(s, height, side) | {"grip": 0})

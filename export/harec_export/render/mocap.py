@@ -26,8 +26,9 @@ from harec_export.render.skeleton import (
     Span,
 )
 
-# These happen on apparatus that is not drawn, so the figure would float.
-_UNUSABLE = ("playground", "climb", "ropes", "uneven")
+# These happen on apparatus that is not drawn, so the figure would float; or they hold waves at unknown times.
+_UNUSABLE = ("playground", "climb", "ropes", "uneven", "wave", "signals", "windows")
+ANYTHING = "anything"  # asks for any moment of a miscellaneous trial, where no single label may fit
 _SHORTEST_SPAN_S = 0.3
 
 
@@ -44,6 +45,8 @@ class MocapLibrary:
             if any(word in row["description"] for word in _UNUSABLE):
                 continue
             motion = _load_trial(folder / f"{row['trial']}.npz", row["tags"].split())
+            if row["tags"] == "other":
+                self._spans[ANYTHING].append((motion, Span(None, 0, motion.seconds)))
             for span in motion.spans:
                 if span.label and span.end - span.start >= _SHORTEST_SPAN_S:
                     self._spans[span.label].append((motion, span))

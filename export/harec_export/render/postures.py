@@ -93,11 +93,21 @@ def lying(s: Script, pitch: float, roll: float = 0.0, spin: float = 0.0) -> Post
             hip, knee, arm, wing = s.between(10, 80), s.between(15, 110), s.between(20, 130), 0.0
         else:
             hip = s.between(10, 55) if face_up > 0 and s.chance(0.4) else s.between(-2, 4)
-            knee, arm, wing = 2 * max(hip, 0) + s.between(0, 12), s.between(0, 15), s.between(5, 130)
+            knee, arm, wing = 2 * max(hip, 0) + s.between(0, 12), s.between(0, 15), s.between(5, 165)
             posture[side + "splay"] = s.between(0, 16) * face_up**12
         posture |= {side + "hip": hip, side + "knee": knee, side + "arm": arm, side + "wing": wing}
         posture[side + "elbow"] = s.between(5, 100)
-    return posture | {"hunch": s.between(0, 35) if on_side else s.between(-8, 8)}
+    if face_up < -0.7 and s.chance(0.45):  # on the forearms, or with the hands by the shoulders
+        posture |= {
+            "l_arm": 25,
+            "r_arm": 25,
+            "l_elbow": 125,
+            "r_elbow": 125,
+            "l_swivel": -25,
+            "r_swivel": -25,
+        }
+        posture |= {side + "wing": s.between(20, 110) for side in ("l_", "r_")}
+    return posture | {"hunch": s.between(0, 45) if on_side else s.between(-15, 10), "nod": s.between(-25, 30)}
 
 
 def lying_anyhow(s: Script, pitch: float) -> Posture:

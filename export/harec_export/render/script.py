@@ -1,7 +1,8 @@
 """Key poses in time, smoothed into a labelled motion."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import groupby
+from typing import TypeVar
 
 import numpy as np
 from scipy.interpolate import PchipInterpolator
@@ -19,22 +20,28 @@ from harec_export.render.skeleton import (
 
 # A limb angle without l_ or r_ sets both sides.
 Pose = Mapping[str, float]
+_Choice = TypeVar("_Choice")
 
 _ANGLES = (*TRUNK_ANGLES, *(side + name for side in ("l_", "r_") for name in LIMB_ANGLES))
 _CHANNELS = (*_ANGLES, *SUPPORTS)
-_IS_ARM = np.array([name[2:] in ("arm", "wing", "swivel", "elbow") for name in _ANGLES])
+_IS_ARM = np.array([name[2:] in ("arm", "wing", "swivel", "elbow", "wrist") for name in _ANGLES])
 _NEUTRAL: Pose = {"wing": 7, "elbow": 12, "splay": 3, "knee": 4, "hip": 2, "grip": 1}
 
 
 class Script:
-    """A performance being written. The first pose given is where it starts, whatever its duration."""
+    """A performance being written. The first pose given is where it starts, whatever its duration.
 
-    def __init__(self, rng: np.random.Generator) -> None:
+    A `plain` one has none of the side activities and extra furniture that make an action hard to see.
+    """
+
+    def __init__(self, rng: np.random.Generator, plain: bool = False) -> None:
         self.rng = rng
+        self.plain = plain
+        self.slowness = 1.0  # multiplies the duration of the movements that follow
+        self.busy = self.covered = False
         self.now = 0.0
         self.focus = 0.0
-        self._furniture: str | None = None
-        self._seated = 0.0
+        self._supports: list[tuple[str, float]] = []
         self._pose = dict.fromkeys(_CHANNELS, 0.0)
         self._keys: list[list[float]] = []
         self._spans: list[Span] = []
@@ -44,6 +51,13 @@ class Script:
 
     def chance(self, probability: float) -> bool:
         return self.rng.random() < probability
+
+    def complicate(self, probability: float) -> bool:
+        """A chance that a plain performance never takes."""
+        return not self.plain and self.chance(probability)
+
+    def pick(self, choices: Sequence[_Choice]) -> _Choice:
+        return choices[int(self.rng.integers(len(choices)))]
 
     def sign(self) -> int:
         return 1 if self.chance(0.5) else -1
@@ -62,6 +76,7 @@ class Script:
         """Changes some angles and holds the others."""
         self._set(changes)
         if self._keys:
+            seconds *= self.slowness
             self._spans.append(Span(label, self.now, self.now + seconds))
             self.now += seconds
         self._keys.append(list(self._pose.values()))
@@ -74,8 +89,8 @@ class Script:
         self.adjust(seconds, label, {name: self._pose[name] + step for name, step in changes.items()})
 
     def rest_on(self, furniture: str) -> None:
-        """Puts a chair, a bed or a mattress under the present pose."""
-        self._furniture, self._seated = furniture, self.now
+        """Puts furniture under, before or behind the present pose."""
+        self._supports.append((furniture, self.now))
 
     def motion(self) -> Motion:
         key_times = [0.0, *(span.end for span in self._spans)]
@@ -91,7 +106,7 @@ class Script:
         joints = gaussian_filter1d(joints, 0.8, axis=0, mode="nearest")
         runs = [list(run) for _, run in groupby(self._spans, key=lambda span: span.label)]
         spans = tuple(Span(run[0].label, run[0].start, run[-1].end) for run in runs)
-        return Motion(joints, spans, self.focus, self._furniture, self._seated)
+        return Motion(joints, spans, self.focus, tuple(self._supports), self.busy, self.covered)
 
     def _set(self, changes: Pose) -> None:
         for name, value in changes.items():

@@ -21,7 +21,8 @@ SHOULDERS, ELBOWS, WRISTS, HANDS = (15, 19), (16, 20), (17, 21), (18, 22)
 # The pelvis's attitude, the back's curve and the head's. Positive pitch, hunch and nod are forwards.
 TRUNK_ANGLES = ("yaw", "pitch", "roll", "spin", "hunch", "lean", "twist", "nod")
 # Each exists as l_ and r_. Hip and arm swing forwards, splay and wing sideways, turnout and swivel outwards.
-LIMB_ANGLES = ("hip", "splay", "turnout", "knee", "ankle", "arm", "wing", "swivel", "elbow")
+# The wrist bends the hand sideways.
+LIMB_ANGLES = ("hip", "splay", "turnout", "knee", "ankle", "arm", "wing", "swivel", "elbow", "wrist")
 # lift: gap under the lowest joint. seat: least height of the pelvis. ahead, aside: speed in m/s.
 # grip: how far whatever touches the floor stays in place, from 0 to 1.
 SUPPORTS = ("lift", "seat", "ahead", "aside", "grip")
@@ -48,8 +49,14 @@ class Motion:
     joints: Floats
     spans: tuple[Span, ...]
     focus: float  # when the main action happens: the camera is aimed at that spot
-    furniture: str | None = None  # "chair", "bed" or "mattress", under the pelvis at time `seated`
-    seated: float = 0.0
+    # Each a kind of furniture that `seating` knows, and a time at which the person is using it.
+    supports: tuple[tuple[str, float], ...] = ()
+    busy: bool = False  # the hands may be holding something
+    covered: bool = False  # by a blanket
+
+    @property
+    def travels(self) -> bool:
+        return bool(np.linalg.norm(self.joints[-1, PELVIS] - self.joints[0, PELVIS]) > 2.5)
 
     @property
     def seconds(self) -> float:
@@ -117,7 +124,9 @@ def _articulate(angles: Mapping[str, Floats]) -> Floats:
     attach(HEAD_TOP, HEAD, head, 0, 0.095)
 
     for side, (prefix, sign) in enumerate((("l_", 1), ("r_", -1))):
-        hip, splay, turnout, knee, ankle, arm, wing, swivel, elbow = (angles[prefix + n] for n in LIMB_ANGLES)
+        hip, splay, turnout, knee, ankle, arm, wing, swivel, elbow, wrist = (
+            angles[prefix + n] for n in LIMB_ANGLES
+        )
         attach(HIPS[side], PELVIS, pelvis, sign * 0.09, -0.08, 0.02)
         thigh = pelvis @ rotation(0, -hip) @ rotation(2, sign * splay) @ rotation(1, sign * turnout)
         attach(KNEES[side], HIPS[side], thigh, 0, -0.42)
@@ -129,5 +138,5 @@ def _articulate(angles: Mapping[str, Floats]) -> Floats:
         attach(ELBOWS[side], SHOULDERS[side], upper, 0, -0.29)
         forearm = upper @ rotation(0, -elbow)
         attach(WRISTS[side], ELBOWS[side], forearm, 0, -0.24)
-        attach(HANDS[side], WRISTS[side], forearm, 0, -0.1)
+        attach(HANDS[side], WRISTS[side], forearm @ rotation(2, sign * wrist), 0, -0.12)
     return joints

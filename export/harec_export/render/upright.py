@@ -1,4 +1,4 @@
-"""Scripted movements that begin and end on the feet: gaits, jumps, waves, bends and gestures."""
+"""Scripted movements that begin and end on the feet: gaits, jumps, waves, bends and kicks."""
 
 from harec_export.render import postures
 from harec_export.render.script import Script
@@ -89,29 +89,41 @@ def jumping_jacks(s: Script, seconds: float) -> None:
 def wave(s: Script, seconds: float) -> None:
     """Waves one hand or both from the present posture, then lowers them."""
     style = s.rng.random()
-    if style < 0.35:  # the whole arm, overhead
+    if style < 0.27:  # the whole arm, overhead
         half_s, both = s.between(0.3, 0.75), s.chance(0.5)
         inner = {"arm": s.between(0, 25), "wing": s.between(140, 175), "swivel": 85}
         outer = inner | {"wing": s.between(65, 125), "elbow": s.between(0, 25)}
         inner["elbow"] = s.between(10, 60)
-    elif style < 0.65:  # the forearm, beside the head
+    elif style < 0.5:  # the forearm, beside the head
         half_s, both = s.between(0.17, 0.4), s.chance(0.12)
         wing, sweep = s.between(30, 105), s.between(12, 35)
         inner = {"arm": s.between(5, 40), "wing": wing + 4, "swivel": s.between(55, 90)}
         outer = inner | {"wing": wing - 4, "elbow": 165 - wing - sweep}
         inner["elbow"] = min(165 - wing + sweep, 145)
+    elif style < 0.72 and not s.plain:  # mostly the hand, anywhere from the chest to above the head
+        half_s, both = s.between(0.13, 0.3), s.chance(0.03)
+        arm, sweep, flap = s.between(0, 75), s.between(5, 18), s.between(15, 45)
+        swivel = s.between(-5, 45)
+        inner = {"arm": arm, "wing": s.between(8, 55), "elbow": min(s.between(120, 165) - arm, 135)}
+        outer = inner | {"swivel": swivel + sweep, "wrist": flap}
+        inner |= {"swivel": swivel - sweep, "wrist": -flap}
     else:  # the forearm, held up in front
         half_s, both = s.between(0.17, 0.4), s.chance(0.05)
-        arm, sweep = s.between(20, 95), s.between(12, 38)
-        inner = {"arm": arm, "wing": s.between(5, 30), "elbow": s.between(135, 170) - arm, "swivel": -sweep}
+        arm, sweep = s.between(5, 95), s.between(12, 38)
+        inner = {
+            "arm": arm,
+            "wing": s.between(5, 30),
+            "elbow": min(s.between(125, 170) - arm, 140),
+            "swivel": -sweep,
+        }
         outer = inner | {"swivel": sweep}
     side = "" if both else s.sides()[0]
     end = s.now + seconds
-    s.adjust(s.between(0.35, 0.7), "wave", {side + name: value for name, value in outer.items()})
+    s.adjust(s.between(0.3, 0.7), "wave", {side + name: value for name, value in outer.items()})
     while s.now < end:
         for arm_pose in (inner, outer):
             s.adjust(half_s * s.between(0.9, 1.1), "wave", {side + k: v for k, v in arm_pose.items()})
-    lowered = {side + "arm": 5, side + "wing": 8, side + "swivel": 0, side + "elbow": 15}
+    lowered = {side + "arm": 5, side + "wing": 8, side + "swivel": 0, side + "elbow": 15, side + "wrist": 0}
     s.adjust(s.between(0.45, 0.8), "wave", lowered)
 
 
@@ -132,18 +144,6 @@ def bend(s: Script) -> None:
     lead, _ = s.sides()
     lifted = {lead + "arm": s.between(10, 80), lead + "elbow": s.between(50, 130)} if s.chance(0.4) else {}
     s.pose(s.between(0.5, 1.3), "bend", postures.standing(s) | lifted, s.between(-35, 35))
-
-
-def gesture(s: Script, seconds: float) -> None:
-    """Arm movements that are no wave: reaching, pointing, folding the arms, touching the head."""
-    end = s.now + seconds
-    while s.now < end:
-        side = "" if s.chance(0.4) else s.sides()[0]
-        arm = {"arm": s.between(-10, 95), "wing": s.between(0, 35), "swivel": s.between(-85, 5)}
-        arm["elbow"] = s.between(0, 135)
-        trunk = {"twist": s.between(-25, 25), "nod": s.between(-5, 30)}
-        s.adjust(s.between(0.3, 0.9), "unknown", trunk | {side + k: v for k, v in arm.items()})
-        s.hold(s.between(0.1, 0.7), "unknown")
 
 
 def kick(s: Script) -> None:
