@@ -43,7 +43,7 @@ def read_frames(path: Path, colour: bool = False) -> Iterator[tuple[Frame, float
 
 def new_stream() -> FeatureStream:
     """Boxes do not depend on the features, so this has the cheapest."""
-    return FeatureStream(FeatureSettings((Block("trajectory"),)))
+    return FeatureStream(FeatureSettings((Block("trajectory"),)), None)
 
 
 def observe(path: Path, colour: bool = False) -> list[Observation]:

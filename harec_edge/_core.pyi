@@ -10,6 +10,8 @@ from harec_edge.results import Box
 MIN_FRAME_SIDE: int
 MAX_FRAME_SIDE: int
 MAX_PEOPLE: int
+PATCH_SHAPE: tuple[int, int, int]
+GEOMETRY_SIZE: int
 DESCRIPTOR_SIZES: dict[str, int]
 
 class Status(IntEnum):
@@ -42,7 +44,14 @@ class Pipeline:
         boxes: Sequence[Sequence[float]] | None,
         mask: NDArray[Any] | None,
         /,
-    ) -> tuple[Status, tuple[tuple[int, Box], ...], tuple[int, ...], NDArray[np.float32] | None]: ...
+    ) -> tuple[
+        Status,
+        tuple[tuple[int, Box], ...],
+        tuple[int, ...],
+        NDArray[np.float32] | None,
+        tuple[Any, ...] | None,
+    ]: ...
+    def steer(self, answers: NDArray[np.float32], /) -> None: ...
     def foreground(self) -> NDArray[np.uint8] | None: ...
     def ignore(self, mask: NDArray[Any], /) -> None: ...
     def reset(self) -> None: ...

@@ -72,6 +72,6 @@ class MultiCamera(BaseRecognizer):
 
     def _observe(self, camera: Hashable, picture: Frame) -> Sighting:
         if camera not in self._streams:
-            self._streams[camera] = FeatureStream(self._model.info.settings)
+            self._streams[camera] = FeatureStream(self._model.info.settings, self._model.body)
         seen = self._streams[camera].push(picture, self._steady_time)
         return seen, None if seen.features is None else self._model.probabilities(seen.features[:1])

@@ -40,7 +40,7 @@ class Recognizer(BaseRecognizer):
         super().__init__(model)
         info = self._model.info
         self._stream = FeatureStream(
-            info.settings, fps=fps, pixel_format=pixel_format, size=size, ignore=ignore
+            info.settings, self._model.body, fps=fps, pixel_format=pixel_format, size=size, ignore=ignore
         )
         self._interpreter = Interpreter(info, thresholds)
 

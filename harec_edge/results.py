@@ -6,6 +6,7 @@ from typing import Any, Literal, NamedTuple, NoReturn
 UNKNOWN = "unknown"
 
 Status = Literal["ok", "calibrating", "no-signal"]
+Posture = Literal["standing", "sitting", "lying"]
 Box = tuple[int, int, int, int]
 
 
@@ -34,6 +35,7 @@ class Person(NamedTuple):
     label: str | None
     confidence: float
     scores: Mapping[str, float]
+    posture: Posture | None = None
 
 
 class Event(NamedTuple):

@@ -24,3 +24,5 @@ jobs:
           init-shell: none
       - run: git config --global --add safe.directory '*'
       - run: .ci/run
+        env:
+          PIP_EXTRA_INDEX_URL: https://download.pytorch.org/whl/cpu

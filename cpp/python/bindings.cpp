@@ -57,6 +57,17 @@ py::tuple people_of(const std::vector<harec::Track>& tracks) {
   return people;
 }
 
+py::object glimpses_of(const harec::Glimpses& glimpses) {
+  const auto count = static_cast<int>(glimpses.ids.size());
+  if (count == 0) return py::none();
+  return py::make_tuple(
+      py::tuple(py::cast(glimpses.ids)),
+      py::array_t<std::uint8_t>({count, harec::kGlimpseChannels, harec::kGlimpseSide, harec::kGlimpseSide},
+                                glimpses.patches.data()),
+      py::array_t<float>({count, harec::kGeometrySize}, glimpses.geometry.data()),
+      py::array_t<float>({count, 3}, glimpses.squares.data()));
+}
+
 // Releases the GIL for a scope. A thread that finds the GIL taken goes to sleep, and waking it takes
 // longer than the few microseconds of Python between two frames. So when another camera's thread has only
 // just gone back to Python, this one spins until that thread returns to the core, or has had time to.
@@ -104,7 +115,15 @@ class Pipeline {
     py::object features = py::none();
     if (rows > 0) features = py::array_t<float>({rows, core_.feature_size()}, core_.features());
     return py::make_tuple(status(), people_of(core_.tracks()),
-                          rows > 0 ? py::tuple(py::cast(core_.described())) : py::tuple(), features);
+                          rows > 0 ? py::tuple(py::cast(core_.described())) : py::tuple(), features,
+                          glimpses_of(core_.glimpses()));
+  }
+
+  void steer(const py::array_t<float, py::array::c_style>& answers) {
+    if (static_cast<std::size_t>(answers.nbytes()) != core_.glimpses().ids.size() * sizeof(harec::Steering)) {
+      throw std::invalid_argument("expected an answer to each glimpse");
+    }
+    core_.steer(reinterpret_cast<const harec::Steering*>(answers.data()));
   }
 
   py::object foreground() {
@@ -171,7 +190,7 @@ using BlockValues = std::tuple<std::string, harec::Statistic, double, int, int, 
 
 harec::Settings settings_of(const std::vector<BlockValues>& blocks, double look_interval,
                             double answer_interval, bool gaussian_background, bool cropped) {
-  harec::Settings settings{{}, look_interval, answer_interval, gaussian_background, cropped};
+  harec::Settings settings{{}, look_interval, answer_interval, gaussian_background, cropped, true};
   for (const auto& [descriptor, statistic, seconds, part, parts, normalise, weight] : blocks) {
     settings.blocks.push_back({descriptor, {statistic, seconds, part, parts, normalise, weight}});
   }
@@ -185,6 +204,9 @@ PYBIND11_MODULE(_core, module) {
   module.attr("MIN_FRAME_SIDE") = harec::kMinFrameSide;
   module.attr("MAX_FRAME_SIDE") = harec::kMaxFrameSide;
   module.attr("MAX_PEOPLE") = harec::kMaxPeople;
+  module.attr("PATCH_SHAPE") =
+      py::make_tuple(harec::kGlimpseChannels, harec::kGlimpseSide, harec::kGlimpseSide);
+  module.attr("GEOMETRY_SIZE") = harec::kGeometrySize;
   py::dict sizes;
   for (const std::string& name : harec::descriptor_names())
     sizes[name.c_str()] = harec::find_descriptor(name).size;
@@ -204,6 +226,7 @@ PYBIND11_MODULE(_core, module) {
   py::class_<Pipeline>(module, "Pipeline")
       .def(py::init<const harec::Settings&>())
       .def("push", &Pipeline::push)
+      .def("steer", &Pipeline::steer)
       .def("foreground", &Pipeline::foreground)
       .def("ignore", &Pipeline::ignore)
       .def("reset", &Pipeline::reset);

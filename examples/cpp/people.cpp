@@ -4,7 +4,7 @@
 //   ffmpeg -i VIDEO -r 25 -s 320x240 -pix_fmt gray -f rawvideo - | build/people/people
 //
 // The core ends at feature rows. To label them, take the settings from `harec info MODEL --json` and give
-// the rows to the model in onnxruntime.
+// the rows to the model in onnxruntime. The built-in model also needs glimpses: see docs/model-format.md.
 #include <cstdint>
 #include <cstdio>
 #include <vector>

@@ -17,7 +17,8 @@ def info(model: str, as_json: bool) -> None:
     """
     from harec_edge.models.loading import Model
 
-    facts = Model(model).info
+    loaded = Model(model)
+    facts = loaded.info
     if as_json:
         click.echo(json.dumps(json.loads(facts.to_json()), indent=2))
         return
@@ -31,7 +32,10 @@ def info(model: str, as_json: bool) -> None:
         "resting labels": ", ".join(facts.resting),
         "event thresholds": ", ".join(f"{label} {value:g}" for label, value in facts.thresholds.items()),
         "method": facts.method,
-        "features": f"{settings.size}, from {descriptors}",
+        "features": f"{settings.size}, from {descriptors}"
+        + (" and the body network" if settings.embedding else ""),
+        "body network": loaded.body.digest[:12]
+        + (", the built-in model's" if facts.format_version == 1 else ""),
         "windows": windows,
         "answers": f"every {settings.answer_interval_s:g} s",
         "background": settings.background,

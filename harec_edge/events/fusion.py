@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from harec_edge.events.interpreter import Interpreter
 from harec_edge.features.stream import Observation, Sighting
 from harec_edge.models.metadata import ModelInfo
-from harec_edge.results import Box, Event, Prediction, Status
+from harec_edge.results import Box, Event, Posture, Prediction, Status
 
 _STALE_S = 1.0
 _VETO_FLOOR = 0.02  # keeps one camera with a bad view from overruling the rest
@@ -34,6 +34,7 @@ class _View:
         self.silent_s = math.inf
         self.status: Status = "no-signal"
         self.person: tuple[int, Box] | None = None
+        self.posture: Posture | None = None
         self.scores: dict[str, float] | None = None
 
     def update(self, seen: Observation, probabilities: NDArray[Any] | None, labels: Sequence[str]) -> None:
@@ -41,6 +42,7 @@ class _View:
         if not (person and self.person and person[0] == self.person[0]) or self.silent_s > _STALE_S:
             self.scores = None
         self.silent_s, self.status, self.person = 0.0, seen.status, person
+        self.posture = seen.postures.get(person[0]) if person else None
         if person and probabilities is not None and seen.described[0] == person[0]:
             self.scores = dict(zip(labels, probabilities[0].tolist(), strict=True))
 
@@ -86,9 +88,12 @@ class Fusion:
             self._person_id += 1
         self._present = bool(boxes)
         people = tuple((self._person_id, box) for box in boxes[:1])
+        votes = [view.posture for view in live if view.posture]
+        postures: dict[int, Posture] = {self._person_id: max(votes, key=votes.count)} if votes else {}
+        seen = Observation(time, status, people, (), None, postures)
         scores = [view.scores for view in live if view.scores]
         if not scores or self._since_answer < 0.99 * self._info.settings.answer_interval_s:
-            return self._interpreter.update(Observation(time, status, people, (), None), None)
+            return self._interpreter.update(seen, None)
         self._since_answer = 0.0
         fused = np.array([list(fuse_scores(scores).values())])
-        return self._interpreter.update(Observation(time, status, people, (self._person_id,), None), fused)
+        return self._interpreter.update(seen._replace(described=(self._person_id,)), fused)

@@ -36,14 +36,14 @@ class Interpreter:
     def __init__(self, info: ModelInfo, thresholds: Mapping[str, float] | None = None) -> None:
         self._labels = info.labels
         self._interval_s = info.settings.answer_interval_s
-        self._thresholds = _event_thresholds(info, {} if thresholds is None else thresholds)
+        self._thresholds = event_thresholds(info, {} if thresholds is None else thresholds)
         self._event_ids = itertools.count(1)
         self._states: dict[int, _PersonState] = {}
         self._time = 0.0
 
     def update(self, observation: Observation, probabilities: NDArray[Any] | None) -> Prediction:
         """`probabilities` has a row for each id in `observation.described`."""
-        time, status, tracked, described, _ = observation
+        time, status, tracked, described, _, postures = observation
         states = self._states
         events: tuple[Event, ...] = self.finish() if states and time - self._time > _GAP_S else ()
         if probabilities is not None:
@@ -52,11 +52,11 @@ class Interpreter:
 
         people, answered = [], 0
         for person in tracked:
-            if state := states.get(person[0]):
-                answered += 1
-                people.append(_new(Person, person + state.answer))
-            else:
-                people.append(_new(Person, person + _NO_ANSWER))
+            state = states.get(person[0])
+            answered += state is not None
+            people.append(
+                _new(Person, (*person, *(state.answer if state else _NO_ANSWER), postures.get(person[0])))
+            )
         if answered < len(states):
             for person_id in sorted(states.keys() - dict(tracked).keys()):
                 events += tuple(states.pop(person_id).debouncer.close(self._time))
@@ -86,7 +86,8 @@ class Interpreter:
         return tuple(state.debouncer.update(label, confidence, time, elapsed))
 
 
-def _event_thresholds(info: ModelInfo, chosen: Mapping[str, float]) -> dict[str, float]:
+def event_thresholds(info: ModelInfo, chosen: Mapping[str, float]) -> dict[str, float]:
+    """The labels that raise events, each with the confidence that it needs."""
     if not isinstance(chosen, Mapping):
         raise HarecTypeError(f"expected thresholds such as {{'fall': 0.8}}, got {type(chosen).__name__}")
     for label, value in chosen.items():

@@ -14,6 +14,7 @@ from harec_edge.features.clock import ASSUMED_FPS
 from harec_edge.features.inputs import Frame, checked_mask
 from harec_edge.features.settings import DEFAULT_SETTINGS, Block, FeatureSettings
 from harec_edge.features.stream import FeatureStream
+from harec_edge.models.loading import builtin_body
 from harec_edge.sources import open_source
 
 Video = str | os.PathLike[str] | Iterable[Frame] | Iterable[tuple[Frame, float]]
@@ -40,27 +41,38 @@ def describe(
         Arrays with a row for each person at each answer: `time`, `person_id` and `box`; `features`, the
         classifier's input; each block of it under its name; and each descriptor's latest value under its own.
     """
-    latest = tuple(Block(name, "latest") for name in _core.DESCRIPTOR_SIZES)
-    everything = replace(settings, blocks=settings.blocks + latest)
-    stream = FeatureStream(everything, fps=ASSUMED_FPS if fps is None else fps)
+    # Two streams, because together the blocks could be past the limit for one.
+    latest = replace(
+        settings, blocks=tuple(Block(name, "latest") for name in _core.DESCRIPTOR_SIZES), embedding=0
+    )
+    layouts = (settings, latest)
+    streams = [
+        FeatureStream(each, builtin_body(), fps=ASSUMED_FPS if fps is None else fps) for each in layouts
+    ]
     silhouettes = None if masks is None else _silhouettes(masks)
     ids: list[int] = []
     times, boxes = [], []
-    rows = [np.empty((0, everything.size), np.float32)]
+    rows = [[np.empty((0, each.size), np.float32)] for each in layouts]
     for frame, timestamp in _frames(clip, fps):
-        seen = stream.push(frame, timestamp, mask=next(silhouettes) if silhouettes else None)
-        if seen.features is not None:
-            rows.append(seen.features)
-            times += [seen.time] * len(seen.described)
-            ids += seen.described
-            boxes += [box for person_id, box in seen.people if person_id in seen.described]
-    table = np.concatenate(rows)
+        mask = next(silhouettes) if silhouettes else None
+        for stream, own in zip(streams, rows, strict=True):
+            seen = stream.push(frame, timestamp, mask=mask)
+            if seen.features is not None:
+                own.append(seen.features)
+        times += [seen.time] * len(seen.described)
+        ids += seen.described
+        boxes += [box for person_id, box in seen.people if person_id in seen.described]
+    tables = [np.concatenate(own) for own in rows]
     return {
         "time": np.array(times, float),
         "person_id": np.array(ids, np.int64),
         "box": np.array(boxes, np.int64).reshape(-1, 4),
-        "features": table[:, : settings.size],
-        **{name: table[:, place] for name, place in everything.slices().items()},
+        "features": tables[0],
+        **{
+            name: table[:, place]
+            for layout, table in zip(layouts, tables, strict=True)
+            for name, place in layout.slices().items()
+        },
     }
 
 

@@ -9,6 +9,8 @@ from harec_edge.errors import HarecValueError
 
 Statistic = Literal["mean", "deviation", "latest"]
 
+MAX_EMBEDDING = 4096
+
 _STATISTICS = {
     "mean": _core.Statistic.MEAN,
     "deviation": _core.Statistic.DEVIATION,
@@ -58,7 +60,10 @@ class Block:
 
 @dataclass(frozen=True)
 class FeatureSettings:
-    """The blocks of a feature row, how often people are looked at and described, and how they are found."""
+    """The blocks of a feature row, how often people are looked at and described, and how they are found.
+
+    `embedding` is the size of the body network's embedding if that follows the blocks in a row, else 0.
+    """
 
     blocks: tuple[Block, ...]
     look_interval_s: float = 0.06
@@ -66,17 +71,22 @@ class FeatureSettings:
     background: Literal["adaptive", "gaussian"] = "adaptive"
     cropped: bool = False
     masks: bool = False
+    embedding: int = 0
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "blocks", tuple(self.blocks))
         _check_choice("background", self.background, _BACKGROUNDS)
         for name in ("cropped", "masks"):
             _check_choice(name, getattr(self, name), (False, True))
+        if type(self.embedding) is not int or not 0 <= self.embedding <= MAX_EMBEDDING:
+            raise HarecValueError(
+                f"expected 0 to {MAX_EMBEDDING} values as embedding, got {self.embedding!r:.60}"
+            )
         self.native()
 
     @property
     def size(self) -> int:
-        return sum(block.size for block in self.blocks)
+        return sum(block.size for block in self.blocks) + self.embedding
 
     def slices(self) -> dict[str, slice]:
         """Where each block lies in a feature row, by its name."""

@@ -8,8 +8,9 @@ from typing import Any, Self
 from harec_edge.errors import HarecValueError, ModelError
 from harec_edge.features.settings import FeatureSettings
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 METADATA_KEY = "harec"
+BODY_KEY = "harec.body"
 MAX_LABELS = 1000
 MAX_LABEL_LENGTH = 200
 _MAX_METADATA_LENGTH = 4_000_000

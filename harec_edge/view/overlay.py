@@ -44,6 +44,7 @@ def annotate(frame: Pixels, prediction: Prediction) -> Pixels:
     # After every box, so that no line crosses a label; the most prominent person's lies on top.
     for person in reversed(prediction.people):
         words = [f"#{person.id}"] + ([person.label, f"{person.confidence:.0%}"] if person.label else [])
+        words += [person.posture] if person.posture not in (None, person.label) else []
         write(canvas, words, _colour_of(person), person.box[0] * scale, person.box[1] * scale)
     if prediction.status != "ok":
         write(canvas, [prediction.status], CAPTION_COLOUR, 0, canvas.shape[0])

@@ -105,7 +105,7 @@ def store_networks(folder: Path) -> None:
 
 
 def last_row(video: Path, settings: FeatureSettings) -> NDArray[np.float32]:
-    stream = FeatureStream(settings)
+    stream = FeatureStream(settings, None)
     seen = [stream.push(frame, timestamp) for frame, timestamp in read_video(video)]
     return next(each.features[0] for each in reversed(seen) if each.features is not None)
 

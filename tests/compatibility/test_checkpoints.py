@@ -1,3 +1,4 @@
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +18,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.Inconsistent
 def test_a_released_checkpoint_exports_a_model_with_the_same_answers(method, tmp_path):
     Checkpoint.load(FOLDER / f"{method}.checkpoint").export(tmp_path / "model.onnx")
     model, expected = Model(tmp_path / "model.onnx"), stored(method)
-    assert model.info == Model(FOLDER / f"{method}.onnx").info
+    assert model.info == replace(Model(FOLDER / f"{method}.onnx").info, format_version=2)
     np.testing.assert_allclose(
         model.probabilities(expected["features"]), expected["probabilities"], atol=1e-3
     )

@@ -4,6 +4,7 @@ from collections import Counter
 
 from harec_edge import Recognizer
 from harec_edge.sources.video import read_video
+from harec_export import Workers, evaluate_events
 from video_sets import clip_rows
 
 RENAMED = {"wave1": "wave", "wave2": "wave", "pjump": "jump", "jack": "jump"}
@@ -29,6 +30,25 @@ def accuracy(folder, rows, enlarge=1):
                 votes[each.label] += each.confidence * (each.label in actions)
             right.append(votes[wanted] == max(votes.values()) > 0)
     return sum(right) / len(right)
+
+
+def test_events_in_homes(real_data):
+    card = evaluate_events(
+        real_data / "homes" / "events.csv", labels=["fall", "wave"], workers=Workers(jobs=1)
+    )
+    falls, waves = card.figures("fall"), card.figures("wave")
+    assert falls.found.right >= 95
+    assert falls.false_events <= 5
+    assert waves.false_events <= 5
+
+
+def test_people_who_have_fallen_are_lying_and_walkers_standing(real_data):
+    def last_postures(prefix):
+        for path in (real_data / "homes" / "caucafall").glob(f"{prefix}*.mp4"):
+            yield from (person.posture for person in play(path)[0][-1].people[:1])
+
+    assert Counter(last_postures("Fall"))["lying"] >= 41
+    assert Counter(last_postures("Walk"))["standing"] >= 9
 
 
 def test_weizmann(real_data):

@@ -161,7 +161,7 @@ def calls(draw):
 @pytest.mark.slow_under_emulation
 @given(st.lists(st.tuples(calls(), st.sampled_from([0.2, 0.2, 0.05, 0, -1, 600]) | st.floats()), max_size=5))
 def test_any_call_is_answered_sanely_or_refused(sequence):
-    stream, time = FeatureStream(EVERY_DESCRIPTOR), 0.0
+    stream, time = FeatureStream(EVERY_DESCRIPTOR, None), 0.0
     for call, step in sequence:
         for repeat in range(4):
             time += step

@@ -34,7 +34,7 @@ def test_silhouettes_come_from_one_gaussian_a_pixel(height, width, layout):
         frames[index, 3:14, index // 5 : index // 5 + 7] = 220
 
     settings = FeatureSettings((Block("radial", "latest"),), STEP_S, STEP_S, "gaussian", cropped=True)
-    stream = FeatureStream(settings, fps=1 / STEP_S)
+    stream = FeatureStream(settings, None, fps=1 / STEP_S)
     compared = 0
     for frame, foreground in zip(frames, plain_foregrounds(frames), strict=True):
         features = stream.push(plain.LAYOUTS[layout](frame)).features

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from harec_edge import HarecError, Model, ModelError, Recognizer
 from harec_edge.models.loading import BUILTIN_PATH, MAX_MODEL_BYTES
 from harec_edge.models.metadata import ModelInfo
-from support.models import TRAJECTORY, direction_model, linear_model
+from support.models import TRAJECTORY, direction_model, linear_model, shape_body
 
 BLOCK = TRAJECTORY.to_dict()["blocks"][0]
 
@@ -19,7 +19,7 @@ def with_block(**changes):
 
 def direction_model_with(settings):
     metadata = json.loads(ModelInfo(("a", "b"), TRAJECTORY).to_json()) | {"settings": settings}
-    return linear_model(np.zeros((7, 2)), np.zeros(2), json.dumps(metadata))
+    return linear_model(np.zeros((7, 2)), np.zeros(2), json.dumps(metadata), body=shape_body())
 
 
 REFUSED = {
@@ -29,7 +29,7 @@ REFUSED = {
     "convert it with harec-export": b"PK\x03\x04 a checkpoint",
     "without its metadata": linear_model(np.zeros((7, 2)), np.zeros(2), None),
     "JSON": linear_model(np.zeros((7, 2)), np.zeros(2), "[" * 100_000),
-    "got 2: it is from a newer harec-edge": direction_model(format_version=2, labels=None),
+    "got 3: it is from a newer harec-edge": direction_model(format_version=3, labels=None),
     "format version .*, got 0$": direction_model(format_version=0),
     "disagree: expected 3 probabilities": direction_model(labels=["a", "b", "still"]),
     "disagree: expected one input.*384 floats": with_block(descriptor="flow"),
@@ -40,6 +40,12 @@ REFUSED = {
     "got 'colour'": with_block(descriptor="colour"),
     "windows of 0.01 to 30 s": with_block(window_s=1e9),
     "1 to 64 blocks": direction_model_with({"blocks": [BLOCK] * 65}),
+    "a body network in base64": direction_model(format_version=2),
+    "in base64 under the metadata key": direction_model(body="not base64!"),
+    "body network: expected an ONNX model": direction_model(body=shape_body()[:90]),
+    "the inputs patch, geometry and state": direction_model(body=direction_model()),
+    "body network: its graph failed": direction_model(body=shape_body(outputs=["embedding"])),
+    "an embedding of 2, got 5": direction_model_with({"blocks": [BLOCK], "embedding": 5}),
     "intervals": direction_model_with({"blocks": [BLOCK], "look_interval_s": 0}),
 }
 

@@ -74,7 +74,7 @@ def test_windows_weigh_each_look_by_its_time(name):
         Block(name, window_s=0.9, part=2, parts=3, normalise=True),
         Block(name, "deviation", window_s=0.6),
     )
-    stream = FeatureStream(FeatureSettings(blocks, 0.01, 0.01))
+    stream = FeatureStream(FeatureSettings(blocks, 0.01, 0.01), None)
     times_ms = np.cumsum([0, 310, 40, 170, 33, 95, 250, 61, 140, 29, 77, 200])
     frames = drifting(1, len(times_ms))
     seen = [
@@ -94,7 +94,7 @@ def test_windows_weigh_each_look_by_its_time(name):
 
 
 def test_describe_gives_the_streams_features_by_name(walk):
-    arrays, stream = describe(walk[:24]), FeatureStream(DEFAULT_SETTINGS)
+    arrays, stream = describe(walk[:24]), FeatureStream(DEFAULT_SETTINGS, None)
     rows = [seen.features for seen in (stream.push(*each) for each in walk[:24]) if seen.described]
     np.testing.assert_array_equal(arrays["features"], np.concatenate(rows))
     assert {len(values) for values in arrays.values()} == {len(rows)}

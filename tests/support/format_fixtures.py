@@ -28,7 +28,7 @@ def stored(name):
 
 def feature_rows(settings):
     """With the stored boxes and masks, so that a better tracker changes nothing here."""
-    clip, stream = stored("clip"), FeatureStream(settings, fps=FPS)
+    clip, stream = stored("clip"), FeatureStream(settings, None, fps=FPS)
     hinted = zip(clip["frames"], clip["boxes"], clip["masks"], strict=True)
     seen = [stream.push(frame, boxes=[box], mask=mask) for frame, box, mask in hinted]
     return np.concatenate([each.features for each in seen if each.features is not None])

@@ -8,7 +8,7 @@ from support.scenes import draw_figure
 
 
 def new_stream(**options):
-    return FeatureStream(FeatureSettings((Block("trajectory"),)), **options)
+    return FeatureStream(FeatureSettings((Block("trajectory"),)), None, **options)
 
 
 def watch(frames, stream=None):

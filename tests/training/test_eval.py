@@ -27,7 +27,7 @@ INFO = ModelInfo(("fall", "still", "unknown", "walk"), DEFAULT_SETTINGS, "defaul
 def result(truth, answers, events=(), seconds=1.0):
     predictions = [Prediction(label, confidence, (), (), "ok") for label, confidence in answers]
     raised = [Event(0, phase, 0, label, 0, None, 1) for label in events for phase in ("start", "end")]
-    trace = Trace.pack([Observation(time, "ok", (), (), None) for time in (0, seconds / 2)], 1, [])
+    trace = Trace.pack([Observation(time, "ok", (), (), None, {}) for time in (0, seconds / 2)], 1, [])
     return ClipResult(Clip(Path("a.mp4"), truth), INFO, trace, np.empty((0, 4)), predictions, raised)
 
 

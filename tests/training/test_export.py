@@ -17,9 +17,11 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, StandardScaler
 from sklearn.svm import SVC
 
-from harec_edge import Recognizer
+from harec_edge import Model, Recognizer
 from harec_edge.errors import HarecTypeError, HarecValueError, ModelError
+from harec_edge.models.body import BodyNetwork
 from harec_export import Checkpoint, export_model
+from support.models import shape_body
 
 ESTIMATORS = {
     "pipeline": lambda: make_pipeline(StandardScaler(), LogisticRegression()),
@@ -94,14 +96,23 @@ def test_a_checkpoint_that_holds_code_is_refused(trained, saved, tmp_path):
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_checkpoint_and_its_model_keep_their_own_body_network(trained, tmp_path):
+    own = BodyNetwork(shape_body())
+    replace(trained.checkpoint, body=own).save(tmp_path / "saved")
+    Checkpoint.load(tmp_path / "saved").export(tmp_path / "own.onnx")
+    trained.checkpoint.export(tmp_path / "usual.onnx")
+    assert Model(tmp_path / "own.onnx").body.data == own.data
+    assert Model(tmp_path / "usual.onnx").body.data == Model().body.data
+
+
 def test_files_that_are_no_checkpoint_are_refused_by_name(harec, saved, model, tmp_path):
     (tmp_path / "empty").touch()
     (tmp_path / "truncated").write_bytes(saved.read_bytes()[:-100])
     with zipfile.ZipFile(tmp_path / "newer", "w") as archive:
-        archive.writestr("harec.json", json.dumps({"checkpoint_version": 2}))
+        archive.writestr("harec.json", json.dumps({"checkpoint_version": 3}))
     for path in (model, *(tmp_path / name for name in ("missing", "empty", "truncated", "newer"))):
         outcome = harec("export", path, "-o", tmp_path / "out.onnx")
         assert (outcome.code, outcome.err.count("\n")) == (1, 1)
         assert str(path) in outcome.err
-    assert "expected checkpoint format 1, got 2" in outcome.err
+    assert "expected checkpoint format 1 to 2, got 3" in outcome.err
     assert not (tmp_path / "out.onnx").exists()

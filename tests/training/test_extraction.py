@@ -13,12 +13,14 @@ import pytest
 from harec_edge.errors import DataError
 from harec_edge.features.settings import DEFAULT_SETTINGS
 from harec_edge.features.stream import FeatureStream
+from harec_edge.models.body import BodyNetwork
 from harec_edge.sources.video import read_video
 from harec_export import Clip, Workers, read_dataset
 from harec_export.extraction import cache
 from harec_export.extraction.corpus import load_corpus
 from harec_export.extraction.variations import AS_FILMED, DISTORTED, Variation
 from support.filmed import FPS, acted, film, write
+from support.models import shape_body
 from support.processes import run
 
 MASKED = replace(DEFAULT_SETTINGS, masks=True)
@@ -31,14 +33,14 @@ def clip(data, tmp_path):
 
 @pytest.fixture
 def load(tmp_path):
-    def load(clips, settings=DEFAULT_SETTINGS, variations=(AS_FILMED,)):
-        return load_corpus(clips, settings, variations, Workers(jobs=1, cache=tmp_path / "cache"))
+    def load(clips, settings=DEFAULT_SETTINGS, variations=(AS_FILMED,), body=None):
+        return load_corpus(clips, settings, variations, Workers(jobs=1, cache=tmp_path / "cache"), body)
 
     return load
 
 
 def streamed(frames, settings=DEFAULT_SETTINGS):
-    stream = FeatureStream(settings)
+    stream = FeatureStream(settings, None)
     seen = [stream.push(frame, timestamp, mask=mask) for frame, timestamp, mask in frames]
     return np.concatenate([each.features for each in seen if each.features is not None])
 
@@ -100,6 +102,7 @@ def test_whatever_shapes_the_features_misses_the_cache(clip, load, monkeypatch):
     assert load([replace(clip, end_s=2)]).extracted
     assert load([clip], replace(DEFAULT_SETTINGS, cropped=True)).extracted
     assert load([clip], variations=[Variation(mirrored=True)]).extracted
+    assert load([clip], body=BodyNetwork(shape_body())).extracted
     before = clip.path.stat()
     film(clip.path, "jump", 0)
     os.utime(clip.path, ns=(before.st_atime_ns, before.st_mtime_ns))

@@ -1,64 +1,123 @@
-"""From rendered windows to the two files that ship."""
+"""From nothing but motion capture to the two files that ship."""
 
-import tempfile
+import hashlib
+from dataclasses import dataclass
+from itertools import accumulate, pairwise
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
 
+from harec_edge import _core
 from harec_edge.files import atomic_path
-from harec_export.builtin import recipe
-from harec_export.builtin.network import Network
-from harec_export.builtin.packing import pack
-from harec_export.builtin.targets import RESTING
-from harec_export.builtin.windows import RenderedRows, render_windows
-from harec_export.onnx_export.exporter import export_model
+from harec_edge.models.body import BodyNetwork
+from harec_edge.models.metadata import ModelInfo
+from harec_edge.models.session import Session
+from harec_export import _raycast, builtin, render
+from harec_export.builtin import recipe, tuning
+from harec_export.builtin.course import render_course
+from harec_export.builtin.fitting import Course, answers, fit, new_networks
+from harec_export.builtin.graphs import body_graph, classifier_graph
+from harec_export.builtin.networks import Networks
+from harec_export.builtin.targets import LABELS, RESTING, UNDECIDED
+from harec_export.onnx_export.packaging import package
 from harec_export.workers import Workers
 
-_CLIPS_FOR_EACH_HELD_OUT = 25
+_CLIPS_FOR_EACH_HELD_OUT = 40
+_CLIPS_FOR_EACH_FIRST, _FIRST_EPOCHS = 6, 8
 _EXAMPLES_A_LABEL = 330
 
 
-def build(mocap: Path, model: Path, examples: Path, *, clips: int, seed: int, workers: Workers) -> float:
-    """Renders, trains and writes both files. Returns the share of held-out rendered windows got right."""
-    spare = max(clips // _CLIPS_FOR_EACH_HELD_OUT, 10)
-    held_out = render_windows(mocap, recipe.SETTINGS, range(spare), seed, workers)
-    training = render_windows(mocap, recipe.SETTINGS, range(spare, spare + clips), seed, workers)
-    network = Network(random_state=seed).fit(training.features, training.labels, _weights(training.labels))
-    network.calibrate(held_out.features, held_out.labels)
-    accuracy = float(network.score(held_out.features, held_out.labels))
-    facts = {"data": "rendered figures only", "clips": clips, "windows": len(training.labels), "seed": seed}
-    _write_model(network, held_out, facts, model)
-    _write_examples(network, training, np.random.default_rng(seed), examples)
-    return accuracy
+@dataclass(frozen=True)
+class Build:
+    """`work` keeps the rendered lessons and the checkpoints, so that a stopped build goes on from there."""
 
+    mocap: Path
+    work: Path
+    clips: int
+    epochs: int
+    seed: int
+    device: str
 
-def _weights(labels: NDArray[np.str_]) -> NDArray[np.float64]:
-    """Goes half way to balancing the labels."""
-    names, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
-    weights = (np.array([recipe.EMPHASIS.get(name, 1) for name in names]) / np.sqrt(counts))[codes]
-    return np.asarray(weights / weights.mean())
-
-
-def _write_model(network: Network, checks: RenderedRows, facts: dict[str, object], path: Path) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        exported = Path(folder, "network.onnx")
-        export_model(
-            network,
-            exported,
-            settings=recipe.SETTINGS,
-            examples=checks.features,
-            method="builtin",
-            resting=RESTING,
-            thresholds=recipe.THRESHOLDS,
-            training=facts,
+    def run(self, model: Path, examples: Path, workers: Workers) -> dict[str, float]:
+        """Writes both files. Returns the networks' scores on held-out rendered clips."""
+        folder = self._folder()
+        sizes = (max(self.clips // share, 30) for share in (_CLIPS_FOR_EACH_HELD_OUT, _CLIPS_FOR_EACH_FIRST))
+        held_out, first, second = (
+            range(*pair) for pair in pairwise(accumulate((*sizes, self.clips), initial=0))
         )
-        pack(exported, path)
+
+        def course(name: str, clips: range, steering: Networks | None) -> Course:
+            body = BodyNetwork(body_graph(steering.body).SerializeToString()) if steering else None
+            lessons = render_course(self.mocap, body, clips, self.seed, folder / f"{name}.lessons", workers)
+            return Course(lessons, torch.device(self.device))
+
+        trained = folder / "trained.pt"
+        if not trained.exists():
+            # The network steers its own glimpses, so it first learns just enough to steer the main course's.
+            rough = course("first", first, None)
+            networks = new_networks(rough, self.seed)
+            fit(networks, rough, min(self.epochs, _FIRST_EPOCHS), self.seed, folder / "first.pt")
+            fit(networks, course("second", second, networks), self.epochs, self.seed, folder / "second.pt")
+            with atomic_path(trained) as partial:
+                torch.save(networks.state_dict(), partial)
+        networks = Networks().to(self.device).eval()
+        networks.load_state_dict(torch.load(trained, self.device, weights_only=True))
+        told = answers(networks, course("held-out", held_out, networks))
+        facts = {
+            "data": "rendered figures only",
+            "clips": self.clips,
+            "epochs": self.epochs,
+            "seed": self.seed,
+        }
+        info = ModelInfo(LABELS, recipe.SETTINGS, "builtin", RESTING, tuning.THRESHOLDS, facts)
+        data = package(
+            classifier_graph(networks.classifier), info, body_graph(networks.body).SerializeToString()
+        )
+        labels, embeddings = Session(data, str(model)).run(
+            ["label", "embedding"], {"features": told["features"]}
+        )
+        with atomic_path(model) as partial:
+            partial.write_bytes(data)
+        _write_examples(embeddings, told["right"], np.random.default_rng(self.seed), examples)
+        return _scores(labels, told)
+
+    def _folder(self) -> Path:
+        """Its name changes with the code and the motions, so that no build goes on from another's work."""
+        sources = [path for part in (builtin, render) for path in sorted(Path(part.__path__[0]).glob("*.py"))]
+        sources.remove(Path(tuning.__file__))
+        digest = hashlib.sha256()
+        for path in (*sources, Path(_core.__file__), Path(_raycast.__file__), self.mocap / "index.csv"):
+            digest.update(path.read_bytes())
+        folder = (
+            self.work / f"{self.clips}-clips-{self.epochs}-epochs-seed-{self.seed}-{digest.hexdigest()[:8]}"
+        )
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
 
 
-def _write_examples(network: Network, windows: RenderedRows, rng: np.random.Generator, path: Path) -> None:
-    by_label = (rng.permutation(np.flatnonzero(windows.labels == label)) for label in network.classes_)
-    rows = np.concatenate([each[:_EXAMPLES_A_LABEL] for each in by_label])
-    embeddings = network.embed(windows.features[rows]).astype(np.float16)
+def _write_examples(
+    embeddings: NDArray[Any], right: NDArray[np.bool_], rng: np.random.Generator, path: Path
+) -> None:
+    certain = right & (right.sum(axis=1, keepdims=True) == 1)
+    rows = np.concatenate([rng.permutation(np.flatnonzero(own))[:_EXAMPLES_A_LABEL] for own in certain.T])
+    labels = np.array(LABELS)[right[rows].argmax(axis=1)]
     with atomic_path(path) as partial:
-        np.savez_compressed(partial, embeddings=embeddings, labels=windows.labels[rows])
+        np.savez_compressed(partial, embeddings=embeddings[rows].astype(np.float16), labels=labels)
+
+
+def _scores(labels: NDArray[Any], told: dict[str, NDArray[Any]]) -> dict[str, float]:
+    certain, decided = told["right"].sum(axis=1) == 1, told["posture"] != UNDECIDED
+    people, taken_for_one = told["person"] == 1, told["told_person"] > 0
+    return {
+        "action right": told["right"][np.arange(len(labels)), labels][certain].mean(),
+        "posture right": (told["told_posture"].argmax(axis=1) == told["posture"])[decided].mean(),
+        "people taken for people": (taken_for_one & people).sum() / max(people.sum(), 1),
+        "things taken for people": (taken_for_one & ~people).sum() / max((~people).sum(), 1),
+        "box edge error, of the patch": np.nanmedian(np.abs(told["told_box"] - told["box"])),
+        "joint error, of the patch": np.nanmedian(
+            np.linalg.norm(told["told_joints"] - told["joints"], axis=2)
+        ),
+    }

@@ -2,46 +2,69 @@
 
 import numpy as np
 
-from harec_export.render import Footage, MocapLibrary, Motion, render_motions, render_shadow, scripted_motion
+from harec_export.render import (
+    Footage,
+    MocapLibrary,
+    Motion,
+    bystander,
+    render_motions,
+    render_shadow,
+    scripted_motion,
+)
+from harec_export.render.mocap import ANYTHING
 
 # Action: its share of the clips, and how much of that is motion capture.
 _MIX = {
-    "still": (3, 0.3),
-    "lying": (9, 0.0),
-    "walk": (13, 0.5),
-    "run": (8, 0.65),
-    "jump": (10, 0.12),
-    "wave": (9, 0.0),
-    "bend": (12, 0.1),
-    "sit-down": (10, 0.06),
-    "stand-up": (9, 0.1),
-    "fall": (18, 0.02),
-    "unknown": (8, 0.55),
+    "still": (20, 0.03),
+    "lying": (14, 0.0),
+    "walk": (9, 0.45),
+    "run": (7, 0.6),
+    "jump": (11, 0.12),
+    "wave": (12, 0.0),
+    "bend": (11, 0.08),
+    "sit-down": (12, 0.06),
+    "stand-up": (7, 0.1),
+    "fall": (28, 0.02),
+    "unknown": (8, 0.2),
+    ANYTHING: (4, 1.0),
 }
-_PROP_SHARE, _SHADOW_SHARE = 0.025, 0.035
+_STRAY_SHARE, _SHADOW_SHARE = 0.095, 0.015
 # The pipeline looks at a person at most 15 times a second, so faster video mostly repeats these.
-_FRAME_RATES = {7.0: 0.06, 10.0: 0.14, 11.5: 0.2, 12.5: 0.2, 15.0: 0.28, 24.0: 0.06, 30.0: 0.06}
+_FRAME_RATES = {
+    4.0: 0.04,
+    5.0: 0.04,
+    7.0: 0.06,
+    10.0: 0.15,
+    11.5: 0.17,
+    12.5: 0.22,
+    15.0: 0.24,
+    25.0: 0.04,
+    30.0: 0.04,
+}
+_UNEVEN_SHARE = 0.08  # of clips that drop frames
 
 
 def _perform(action: str, library: MocapLibrary, rng: np.random.Generator) -> Motion:
     if library.has(action) and rng.random() < _MIX[action][1]:
         return library.excerpt(action, rng)
-    return scripted_motion(action, rng)
+    return scripted_motion("unknown" if action == ANYTHING else action, rng)
 
 
 def training_clip(library: MocapLibrary, rng: np.random.Generator) -> Footage:
     interval = 1 / rng.choice(list(_FRAME_RATES), p=list(_FRAME_RATES.values()))
     kind = rng.random()
-    if kind < _PROP_SHARE:
-        return render_motions([], np.arange(0, 4, interval), rng)
-    if kind < _PROP_SHARE + _SHADOW_SHARE:
-        passer_by = _perform("walk", library, rng)
-        return render_shadow(passer_by, np.arange(0, passer_by.seconds + 1, interval), rng)
+    if kind < _STRAY_SHARE:
+        return render_motions([], np.arange(0, rng.uniform(4, 7), interval), rng)
+    if kind < _STRAY_SHARE + _SHADOW_SHARE:
+        caster = _perform(str(rng.choice(["walk", "walk", "wave", "bend"])), library, rng)
+        return render_shadow(caster, np.arange(0, caster.seconds + 1, interval), rng)
     shares = np.array([share for share, _ in _MIX.values()])
     action = str(rng.choice(list(_MIX), p=shares / shares.sum()))
     motions = [_perform(action, library, rng)]
-    if rng.random() < (0.3 if action == "walk" else 0.02):
-        bystanders = rng.choice(["walk", "still"], rng.integers(1, 3), p=[0.8, 0.2])
-        motions += [scripted_motion(str(other), rng) for other in bystanders]
-    seconds = min(motion.seconds for motion in motions)
-    return render_motions(motions, np.arange(0, seconds, interval), rng)
+    seconds = max(motions[0].seconds, 1)
+    if rng.random() < (0.3 if action == "walk" else 0.09):
+        motions += [bystander(seconds, rng) for _ in range(rng.integers(1, 3))]
+    times = np.arange(0, seconds, interval)
+    if rng.random() < _UNEVEN_SHARE:
+        times = times[(rng.random(len(times)) > 0.25) | (np.arange(len(times)) < 2)]
+    return render_motions(motions, times, rng)

@@ -4,6 +4,7 @@ The network stays as it is. A gate on its embedding takes over near the user's w
 leaves the answer to the network, so the old actions survive.
 """
 
+import functools
 from typing import Any, Self
 
 import numpy as np
@@ -16,26 +17,32 @@ from sklearn.preprocessing import normalize
 
 from harec_edge.models.loading import BUILTIN_PATH, Model
 from harec_edge.models.metadata import ModelInfo
-from harec_export.builtin.network import Network, Rows
-from harec_export.builtin.packing import EXAMPLES_PATH, unpack
+from harec_export.builtin import EXAMPLES_PATH
+from harec_export.builtin.frozen import FrozenClassifier, Rows
 from harec_export.builtin.targets import RESTING
 from harec_export.onnx_export.graph import Graph, register_converter
 
 _DEFER = ""  # the gate's class for "ask the network"; no label is empty
 _CENTRES_A_LABEL = 60
+_RECENT_ACTIVITY = "activity/mean/4s/4of4"
+_QUIET_SHARE = 0.6
 _SHARPNESS = 5.0
 _EMPHASIS = 2.0  # the weight of each of the user's labels against that of one built-in label
 
 
 class ExtendedNetwork(ClassifierMixin, BaseEstimator):
+    sharpness_ = 5.0  # for checkpoints of format 1, which do not save it
+
     def __init__(self, random_state: int = 0) -> None:
         self.random_state = random_state
 
     def fit(self, X: Rows, y: NDArray[np.str_], bags: NDArray[np.int64]) -> Self:
-        self.network_ = unpack(BUILTIN_PATH)
-        self.classes_ = np.union1d(self.network_.classes_, y)
-        acting = self._acting(X, y, bags)
-        taught, labels = normalize(self.network_.embed(X[acting])), y[acting]
+        self.network_, self.sharpness_ = FrozenClassifier.builtin(), _SHARPNESS
+        old_labels = np.array(builtin_info().labels)
+        self.classes_ = np.union1d(old_labels, y)
+        embeddings, probabilities = self.network_.answer(X)
+        acting = self._acting(X, old_labels[probabilities.argmax(axis=1)], y, bags)
+        taught, labels = normalize(embeddings[acting]), y[acting]
         with np.load(EXAMPLES_PATH) as examples:
             known, known_labels = normalize(examples["embeddings"].astype(np.float32)), examples["labels"]
         self.centres_ = np.concatenate(
@@ -43,8 +50,8 @@ class ExtendedNetwork(ClassifierMixin, BaseEstimator):
         )
 
         _, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
-        weights = _EMPHASIS * len(known) / len(self.network_.classes_) / counts[codes]
-        gate = LogisticRegression(C=10, max_iter=500).fit(
+        weights = _EMPHASIS * len(known) / len(old_labels) / counts[codes]
+        gate = LogisticRegression(C=10, max_iter=2000).fit(
             self._closeness(np.concatenate([taught, known])),
             np.concatenate([labels, np.where(np.isin(known_labels, labels), known_labels, _DEFER)]),
             np.concatenate([weights, np.ones(len(known))]),
@@ -54,13 +61,14 @@ class ExtendedNetwork(ClassifierMixin, BaseEstimator):
         self.gate_biases_ = np.pad(gate.intercept_, (missing, 0)).astype(np.float32)
         self.deferring_ = (gate.classes_[:, None] == _DEFER).astype(np.float32)
         self.gate_columns_ = (gate.classes_[:, None] == self.classes_).astype(np.float32)
-        self.network_columns_ = (self.network_.classes_[:, None] == self.classes_).astype(np.float32)
+        self.network_columns_ = (old_labels[:, None] == self.classes_).astype(np.float32)
         return self
 
     def predict_proba(self, X: Rows) -> Rows:
-        closeness = self._closeness(normalize(self.network_.embed(X)))
+        embeddings, probabilities = self.network_.answer(X)
+        closeness = self._closeness(normalize(embeddings))
         gate = softmax(closeness @ self.gate_weights_ + self.gate_biases_, axis=1)
-        deferred = (gate @ self.deferring_) * (self.network_.predict_proba(X) @ self.network_columns_)
+        deferred = (gate @ self.deferring_) * (probabilities @ self.network_columns_)
         return np.asarray(gate @ self.gate_columns_ + deferred)
 
     def predict(self, X: Rows) -> NDArray[np.str_]:
@@ -69,7 +77,7 @@ class ExtendedNetwork(ClassifierMixin, BaseEstimator):
     def to_graph(self, graph: Graph, features: str) -> str:
         embedding, probabilities = self.network_.to_graph(graph, features)
         cosines = graph.add("MatMul", graph.add("LpNormalization", embedding, axis=1), self.centres_.T)
-        closeness = graph.add("Exp", graph.add("Mul", graph.add("Sub", cosines, 1.0), _SHARPNESS))
+        closeness = graph.add("Exp", graph.add("Mul", graph.add("Sub", cosines, 1.0), self.sharpness_))
         gate = graph.add(
             "Softmax", graph.add("Gemm", closeness, self.gate_weights_, self.gate_biases_), axis=1
         )
@@ -77,12 +85,16 @@ class ExtendedNetwork(ClassifierMixin, BaseEstimator):
         deferred = graph.add("Mul", graph.add("MatMul", gate, self.deferring_), known)
         return graph.add("Add", graph.add("MatMul", gate, self.gate_columns_), deferred)
 
-    def _acting(self, X: Rows, y: NDArray[np.str_], bags: NDArray[np.int64]) -> NDArray[np.bool_]:
-        """Leaves out the pauses round an action, unless most of a clip is one: it teaches a posture."""
-        paused = np.isin(self.network_.predict(X), RESTING) & ~np.isin(y, RESTING)
+    def _acting(
+        self, X: Rows, answers: NDArray[np.str_], y: NDArray[np.str_], bags: NDArray[np.int64]
+    ) -> NDArray[np.bool_]:
+        """Leaves out the pauses round an action: rest with far less movement than is usual in its clip."""
         _, clips = np.unique(bags, return_inverse=True)
-        share = np.bincount(clips, paused) / np.bincount(clips)
-        return np.asarray(~paused | (share[clips] > 0.7))
+        # Busy hands are "still" to the network, and a new gesture must not be taken for a pause.
+        flow = X[:, builtin_info().settings.slices()[_RECENT_ACTIVITY].start]
+        usual = np.bincount(clips, flow) / np.bincount(clips)
+        paused = np.isin(answers, RESTING) & ~np.isin(y, RESTING) & (flow < _QUIET_SHARE * usual[clips])
+        return np.asarray(~paused)
 
     def _centres(self, rows: Rows) -> Rows:
         rows = np.unique(rows.round(2), axis=0)  # k-means cannot part rows that differ only by rounding
@@ -90,15 +102,16 @@ class ExtendedNetwork(ClassifierMixin, BaseEstimator):
         return np.asarray(normalize(KMeans(count, random_state=self.random_state).fit(rows).cluster_centers_))
 
     def _closeness(self, directions: Rows) -> Rows:
-        return np.asarray(np.exp(_SHARPNESS * (directions @ self.centres_.T - 1)))
+        return np.asarray(np.exp(self.sharpness_ * (directions @ self.centres_.T - 1)))
 
 
 register_converter(ExtendedNetwork, lambda graph, estimator, features: estimator.to_graph(graph, features))
 
 # What skops must trust to load a checkpoint of an extended model.
-TRUSTED_TYPES: tuple[type, ...] = (ExtendedNetwork, Network)
+TRUSTED_TYPES: tuple[type, ...] = (ExtendedNetwork, FrozenClassifier)
 
 
+@functools.cache
 def builtin_info() -> ModelInfo:
     """The built-in model's labels, thresholds and the settings with which to describe new clips."""
     return Model(BUILTIN_PATH).info

@@ -1,4 +1,6 @@
-"""The built-in model's features, training size and event thresholds."""
+"""The built-in model's features, and how much it is trained."""
+
+from dataclasses import replace
 
 from harec_edge.features.settings import Block, FeatureSettings, Statistic
 
@@ -10,7 +12,7 @@ def _stretches(
 
 
 # The short windows tell a gait or a fall; the long ones tell rising from a stoop from getting up.
-SETTINGS = FeatureSettings(
+FLOW_SETTINGS = FeatureSettings(
     (
         *_stretches("coarse-flow", 1.2, 3, normalise=True),
         *_stretches("coarse-flow", 4, 4, normalise=True),
@@ -31,7 +33,7 @@ SETTINGS = FeatureSettings(
         *_stretches("posture", 4, 4),
     )
 )
-CLIPS = 15_000
-# A missed fall costs more than any other mistake, so its windows count double.
-EMPHASIS = {"fall": 2.0}
-THRESHOLDS = {"fall": 0.75}
+STATE_SIZE = 160
+SETTINGS = replace(FLOW_SETTINGS, embedding=STATE_SIZE)
+CLIPS = 22_000
+EPOCHS = 18

@@ -1,32 +1,74 @@
-"""The label that a window should get, given that it sees only the past."""
+"""What the network should answer about someone, given that it sees only the past."""
 
 from collections.abc import Sequence
 
-from harec_export.render import Span
+import numpy as np
+from numpy.typing import NDArray
 
+from harec_edge.models.body import POSTURES
+from harec_edge.results import UNKNOWN
+from harec_export.render import ACTIONS, Span
+from harec_export.render import skeleton as joint
+from harec_export.render.skeleton import Floats
+
+LABELS = tuple(sorted(ACTIONS))
 RESTING = ("still", "lying")
+# The joints that the network places: the head, neck and pelvis, then left and right pairs.
+JOINTS = (joint.HEAD, joint.NECK, joint.PELVIS, *joint.WRISTS, *joint.KNEES, *joint.ANKLES)
+MIRRORED_JOINTS = (0, 1, 2, 4, 3, 6, 5, 8, 7)
+UNDECIDED = -1
+
+_ALARMS = frozenset({"fall", "wave"})
+_HARMLESS = frozenset(LABELS) - _ALARMS
+_NO_ACTION = frozenset({UNKNOWN, *RESTING})
 # How long an action must have lasted before it can be told from what came before.
 _ONSET_S = 0.3
+_WAVE_ONSET_S = 0.7  # an arm goes up for many reasons
 # A change of posture is clearest just after it, so its label outlasts it.
-_LINGER_S = {"fall": 1.3, "sit-down": 0.6, "stand-up": 0.5, "bend": 0.4, "wave": 0.2}
-# Every fall starts like a stoop or a step, so the first part teaches nothing.
-_FALL_ONSET_SHARE = 0.65
+_LINGER_S = {"fall": 2.0, "sit-down": 0.6, "stand-up": 0.5, "bend": 0.4, "wave": 0.3}
+# Every fall starts like a stoop or a step, so its first part may pass for one.
+_FALL_ONSET_SHARE = 0.7
 
 
-def target(spans: Sequence[Span], time: float, first_seen: float) -> str | None:
-    """The label at `time` of someone tracked since `first_seen`, or None if no answer would be wrong."""
+def _labels_of(span: Span) -> frozenset[str]:
+    return frozenset({span.label}) if span.label else _HARMLESS
+
+
+def right_labels(spans: Sequence[Span], time: float, first_seen: float) -> frozenset[str]:
+    """The labels that are not wrong at `time` for someone who has been tracked since `first_seen`."""
     begun = [span for span in spans if span.start <= time]
     if not begun:
-        return None
+        return _HARMLESS
     current = begun[-1]
-    elapsed = time - current.start
-    if current.label == "fall":
-        return "fall" if elapsed >= _FALL_ONSET_SHARE * (current.end - current.start) else None
+    elapsed, labels = time - current.start, _labels_of(current)
+    if current.label == "fall" and elapsed < _FALL_ONSET_SHARE * (current.end - current.start):
+        return labels | _HARMLESS
+    if current.label == "wave" and elapsed < _WAVE_ONSET_S:
+        return labels | _NO_ACTION
     if len(begun) > 1:
         previous = begun[-2]
         linger = _LINGER_S.get(previous.label or "", 0.0) if current.label in RESTING else 0.0
-        if elapsed < linger and first_seen < previous.end - _ONSET_S:
-            return previous.label
+        if elapsed < linger and first_seen < previous.end:
+            return _labels_of(previous)
         if elapsed < linger + _ONSET_S:
-            return None
-    return current.label
+            return labels | _labels_of(previous)
+    return labels
+
+
+def trunk_tilt(joints: Floats) -> Floats:
+    """Radians from upright, for joints [..., 23, 3]."""
+    trunk = joints[..., joint.NECK, :] - joints[..., joint.PELVIS, :]
+    return np.asarray(np.arctan2(np.hypot(trunk[..., 0], trunk[..., 2]), trunk[..., 1]))
+
+
+def true_postures(joints: Floats) -> NDArray[np.int64]:
+    """Indices into POSTURES, or UNDECIDED between two. Squatting and kneeling count as sitting."""
+    heights, tilt = joints[..., 1], np.degrees(trunk_tilt(joints))
+    above_feet = heights[..., joint.PELVIS] - heights[..., joint.ANKLES].min(axis=-1)
+    above_legs = heights[..., joint.PELVIS] - heights[..., (*joint.ANKLES, *joint.KNEES)].min(axis=-1)
+    rules = {
+        "standing": above_feet > 0.72,
+        "sitting": (above_feet < 0.62) & ((tilt < 45) | ((above_legs > 0.36) & (tilt < 70))),
+        "lying": (tilt > 58) & (above_legs < 0.3),
+    }
+    return np.select([rules[posture] for posture in POSTURES], range(len(POSTURES)), UNDECIDED)

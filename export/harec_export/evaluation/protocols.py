@@ -40,7 +40,7 @@ def evaluate_model(
     if fuse:
         check_fusable(clips, fuse)
     settings = replace(info.settings, masks=masks, cropped=cropped or info.settings.cropped)
-    corpus = load_corpus(clips, settings, [AS_FILMED], workers or Workers())
+    corpus = load_corpus(clips, settings, [AS_FILMED], workers or Workers(), loaded.body)
     results = [
         score_clip(clip, trace, info, loaded.probabilities)
         for clip, trace in zip(clips, corpus.traces[AS_FILMED], strict=True)

@@ -14,9 +14,10 @@ import av
 import cv2
 import numpy as np
 
-from harec_edge import _core, features, results, sources
+from harec_edge import _core, features, models, results, sources
 from harec_edge.features.settings import FeatureSettings
 from harec_edge.files import atomic_path
+from harec_edge.models.body import BodyNetwork
 from harec_edge.models.metadata import FORMAT_VERSION
 from harec_export import extraction
 from harec_export.data.dataset import Clip
@@ -36,11 +37,11 @@ def default_folder() -> Path:
     return Path(os.environ.get("HAREC_CACHE") or caches / "harec-edge")
 
 
-def trace_key(clip: Clip, settings: FeatureSettings, variation: Variation) -> str:
+def trace_key(clip: Clip, settings: FeatureSettings, body: BodyNetwork, variation: Variation) -> str:
     """A digest of everything that shapes a trace. The label is no part of it."""
     mask = _identity(clip.mask) if settings.masks and clip.mask else None
     source = [_identity(clip.path), clip.start_s, clip.end_s, mask]
-    parts = [_code_version(), source, settings.to_dict(), variation]
+    parts = [_code_version(), source, settings.to_dict(), body.digest, variation]
     return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
 
 
@@ -55,7 +56,7 @@ def _identity(path: Path) -> tuple[object, ...] | None:
 
 def _shaping_files() -> list[Path]:
     """The code between a video and its trace. Whole packages, so that a new module cannot be forgotten."""
-    packages = (Path(package.__file__ or "").parent for package in (sources, features, extraction))
+    packages = (Path(package.__file__ or "").parent for package in (sources, features, models, extraction))
     modules = [Path(module.__file__ or "") for module in (_core, results)]
     return modules + [path for folder in packages for path in sorted(folder.rglob("*.py"))]
 

@@ -12,6 +12,8 @@ from numpy.typing import NDArray
 
 from harec_edge.errors import DataError
 from harec_edge.features.settings import FeatureSettings
+from harec_edge.models.body import BodyNetwork
+from harec_edge.models.loading import builtin_body
 from harec_edge.results import UNKNOWN
 from harec_export.data.dataset import Clip, name_some
 from harec_export.data.splits import column_values, independent_column
@@ -76,11 +78,20 @@ def _thinned(rows: NDArray[np.intp], share: float, rng: np.random.Generator) -> 
 
 
 def load_corpus(
-    clips: Sequence[Clip], settings: FeatureSettings, variations: Sequence[Variation], workers: Workers
+    clips: Sequence[Clip],
+    settings: FeatureSettings,
+    variations: Sequence[Variation],
+    workers: Workers,
+    body: BodyNetwork | None = None,
 ) -> Corpus:
-    """Traces every clip in every variation. Unreadable clips are named before any is extracted."""
-    cache = TraceCache(workers.cache)
-    keys = [{variation: trace_key(clip, settings, variation) for variation in variations} for clip in clips]
+    """Traces every clip in every variation. Unreadable clips are named before any is extracted.
+
+    `body` is the built-in model's unless given.
+    """
+    cache, body = TraceCache(workers.cache), body or builtin_body()
+    keys = [
+        {variation: trace_key(clip, settings, body, variation) for variation in variations} for clip in clips
+    ]
     found: dict[str, Trace | None] = {}
     pending: list[tuple[Clip, dict[Variation, str]]] = []
     for clip, own in zip(clips, keys, strict=True):
@@ -91,7 +102,7 @@ def load_corpus(
 
     check_readable([clip for clip, _ in pending], settings.masks, workers)
     traces = {key: trace for key, trace in found.items() if trace is not None}
-    calls = [(clip, settings, list(missing)) for clip, missing in pending]
+    calls = [(clip, settings, body, list(missing)) for clip, missing in pending]
     for traced, (_, missing) in zip(workers.map(trace_clip, calls, "extracting"), pending, strict=True):
         for key, trace in zip(missing.values(), traced, strict=True):
             traces[key] = trace

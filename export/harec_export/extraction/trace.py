@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from harec_edge.features.stream import Observation, Sighting
-from harec_edge.results import Box, Status
+from harec_edge.results import Box, Posture, Status
 
 _STATUSES: tuple[Status, ...] = get_args(Status)
+_POSTURES: tuple[Posture | None, ...] = (None, *get_args(Posture))
 
 
 class Trace(NamedTuple):
@@ -17,7 +18,7 @@ class Trace(NamedTuple):
 
     times: NDArray[np.float64]  # [frames]
     statuses: NDArray[np.uint8]  # [frames]
-    people: NDArray[np.int64]  # [boxes, 6]: frame, id, box; the most prominent of a frame first
+    people: NDArray[np.int64]  # [boxes, 7]: frame, id, box, posture; the most prominent of a frame first
     described: NDArray[np.int64]  # [windows, 2]: frame, id
     features: NDArray[np.float32]  # [windows, size]
     warnings: NDArray[np.str_]  # the decoder's, kept so that a cached run repeats them
@@ -25,14 +26,18 @@ class Trace(NamedTuple):
     @classmethod
     def pack(cls, observations: Sequence[Observation], size: int, warnings: Sequence[str]) -> Self:
         numbered = list(enumerate(observations))
-        people = [(frame, person, *box) for frame, seen in numbered for person, box in seen.people]
+        people = [
+            (frame, person, *box, _POSTURES.index(seen.postures.get(person)))
+            for frame, seen in numbered
+            for person, box in seen.people
+        ]
         answered = [(frame, seen) for frame, seen in numbered if seen.features is not None]
         described = [(frame, person) for frame, seen in answered for person in seen.described]
         features = [seen.features for seen in observations if seen.features is not None]
         return cls(
             np.array([seen.time for seen in observations], np.float64),
             np.array([_STATUSES.index(seen.status) for seen in observations], np.uint8),
-            np.array(people, np.int64).reshape(-1, 6),
+            np.array(people, np.int64).reshape(-1, 7),
             np.array(described, np.int64).reshape(-1, 2),
             np.concatenate([np.empty((0, size), np.float32), *features]),
             np.array(warnings, np.str_),
@@ -54,10 +59,14 @@ class Trace(NamedTuple):
         edges = np.arange(len(self.times) + 1)
         boxes = np.searchsorted(self.people[:, 0], edges).tolist()
         windows = np.searchsorted(self.described[:, 0], edges).tolist()
-        people: list[tuple[int, Box]] = [(row[1], tuple(row[2:])) for row in self.people.tolist()]
+        people: list[tuple[int, Box]] = [(row[1], tuple(row[2:6])) for row in self.people.tolist()]
+        postures = [(person, _POSTURES[code]) for person, code in self.people[:, (1, 6)].tolist()]
         described = self.described[:, 1].tolist()
         for frame, (time, status) in enumerate(zip(self.times.tolist(), self.statuses.tolist(), strict=True)):
             rows = slice(windows[frame], windows[frame + 1])
-            present = tuple(people[boxes[frame] : boxes[frame + 1]])
-            seen = Observation(time, _STATUSES[status], present, tuple(described[rows]), None)
+            own = slice(boxes[frame], boxes[frame + 1])
+            known = {person: posture for person, posture in postures[own] if posture}
+            seen = Observation(
+                time, _STATUSES[status], tuple(people[own]), tuple(described[rows]), None, known
+            )
             yield seen, probabilities[rows] if seen.described else None

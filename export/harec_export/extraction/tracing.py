@@ -13,11 +13,12 @@ import numpy as np
 from harec_edge.errors import DataError, HarecError, HarecValueError
 from harec_edge.features.settings import FeatureSettings
 from harec_edge.features.stream import FeatureStream, Observation
+from harec_edge.models.body import BodyNetwork
 from harec_edge.sources import video
 from harec_edge.sources.picture import Pixels
 from harec_export.data.dataset import Clip
 from harec_export.extraction.trace import Trace
-from harec_export.extraction.variations import Variation
+from harec_export.extraction.variations import AS_FILMED, Variation
 
 _LONGEST_INTERVAL_S = 1.0  # that the core accepts
 _ROUNDING_S = 0.001  # Matroska keeps times to the millisecond
@@ -26,10 +27,14 @@ _ROUNDING_S = 0.001  # Matroska keeps times to the millisecond
 class _Tracer:
     """Follows one variation of a clip with a fresh stream."""
 
-    def __init__(self, settings: FeatureSettings, variation: Variation, start_s: float) -> None:
+    def __init__(
+        self, settings: FeatureSettings, body: BodyNetwork, variation: Variation, start_s: float
+    ) -> None:
         self.observations: list[Observation] = []
         interval_s = min(settings.answer_interval_s * variation.sparseness, _LONGEST_INTERVAL_S)
-        self._stream = FeatureStream(replace(settings, answer_interval_s=interval_s))
+        # Of an altered copy only the rows are used, so it needs the network only if they do.
+        needed = body if settings.embedding or variation == AS_FILMED else None
+        self._stream = FeatureStream(replace(settings, answer_interval_s=interval_s), needed)
         self._variation = variation
         self._start_s = start_s - _ROUNDING_S
         self._shown_at = -math.inf
@@ -43,9 +48,11 @@ class _Tracer:
             self.observations.append(seen)
 
 
-def trace_clip(clip: Clip, settings: FeatureSettings, variations: Sequence[Variation]) -> list[Trace]:
+def trace_clip(
+    clip: Clip, settings: FeatureSettings, body: BodyNetwork, variations: Sequence[Variation]
+) -> list[Trace]:
     """One trace for each variation."""
-    tracers = [_Tracer(settings, variation, clip.start_s or 0.0) for variation in variations]
+    tracers = [_Tracer(settings, body, variation, clip.start_s or 0.0) for variation in variations]
     with decoder_warnings() as warnings:
         for frame, timestamp, mask in _frames(clip, settings.masks):
             try:

@@ -16,8 +16,10 @@ from skl2onnx.common.data_types import FloatTensorType
 from harec_edge.errors import HarecTypeError, HarecValueError, ModelError
 from harec_edge.features.settings import DEFAULT_SETTINGS, FeatureSettings
 from harec_edge.files import atomic_path
-from harec_edge.models.loading import Model
-from harec_edge.models.metadata import METADATA_KEY, ModelInfo
+from harec_edge.models.body import BodyNetwork
+from harec_edge.models.loading import Model, builtin_body
+from harec_edge.models.metadata import ModelInfo
+from harec_export.onnx_export.packaging import package
 
 TOLERANCE = 1e-3  # in probability: onnxruntime computes in float32, scikit-learn mostly in float64
 _OPSETS = {"": 17, "ai.onnx.ml": 3}  # the oldest supported onnxruntime runs these
@@ -35,12 +37,14 @@ def export_model(
     resting: Sequence[str] = (),
     thresholds: Mapping[str, float] | None = None,
     training: Mapping[str, Any] | None = None,
+    body: BodyNetwork | None = None,
 ) -> float:
     """Writes a model that `Recognizer` loads. Returns the largest difference in probability seen.
 
     `estimator` is fitted on windows described with `settings` and has `predict_proba`. `labels` names its
     `classes_`, in order. Nothing is written unless onnxruntime and scikit-learn agree on `examples`, a few
-    feature rows; without them, probes are made from the rows that the estimator stores.
+    feature rows; without them, probes are made from the rows that the estimator stores. The file carries a
+    copy of `body`, by default the built-in model's, which is the one that `describe` runs.
     """
     _check_estimator(estimator, settings)
     names = tuple(str(label) for label in (estimator.classes_ if labels is None else labels))
@@ -49,9 +53,7 @@ def export_model(
     info = ModelInfo(names, settings, method, tuple(resting), dict(thresholds or {}), dict(training or {}))
     rows = _probes(estimator, settings.size) if examples is None else _checked(examples, settings.size)
 
-    graph = _convert(estimator, settings.size, len(names))
-    onnx.helper.set_model_props(graph, {METADATA_KEY: info.to_json()})
-    data = graph.SerializeToString()
+    data = package(_convert(estimator, settings.size, len(names)), info, (body or builtin_body()).data)
     difference = _verify(estimator, Model.from_bytes(data, str(path)), rows)
     with atomic_path(Path(path)) as partial:
         partial.write_bytes(data)

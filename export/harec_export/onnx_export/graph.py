@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import TensorProto, helper
+from onnx import GraphProto, TensorProto, helper
 from skl2onnx import update_registered_converter
 from skl2onnx.common.shape_calculator import calculate_linear_classifier_output_shapes
 
@@ -30,6 +30,21 @@ class Graph:
         names = [value if isinstance(value, str) else self._constant(np.asarray(value)) for value in inputs]
         name = self._scope.get_unique_operator_name(operator)
         self._container.add_node(operator, names, output, name=name, **attributes)
+
+    def inline(self, other: GraphProto, source: str, outputs: list[str]) -> list[str]:
+        """Add a whole graph, whose one input is `source`. Returns the new names of `outputs`."""
+        names = {other.input[0].name: source, "": ""}
+        for tensor in other.initializer:
+            name = names[tensor.name] = self._scope.get_unique_variable_name("frozen")
+            self._container.add_initializer(name, tensor.data_type, list(tensor.dims), tensor)
+        for node in other.node:
+            names |= {output: self._scope.get_unique_variable_name("frozen") for output in node.output}
+            attributes = {each.name: helper.get_attribute_value(each) for each in node.attribute}
+            sides = ([names[name] for name in side] for side in (node.input, node.output))
+            self._container.add_node(
+                node.op_type, *sides, name=self._scope.get_unique_operator_name(node.op_type), **attributes
+            )
+        return [names[output] for output in outputs]
 
     def _constant(self, value: NDArray[Any]) -> str:
         name: str = self._scope.get_unique_variable_name("constant")

@@ -6,15 +6,15 @@ import zipfile
 from typing import Any
 
 from harec_export.builtin.extension import ExtendedNetwork
-from harec_export.builtin.network import Network
 from harec_export.classifiers import KernelClassifier, LinearDiscriminant, MultipleInstanceBoost, PairwiseSVM
 from harec_export.classifiers.scaling import TailScaler
+from harec_export.training.format_1_network import Format1Network
 
 # Each name that a release has written into checkpoints, and the class that reads that state now.
 # A name stays here for good, and no class with another state may take it.
 RELEASED_TYPES: dict[str, type] = {
     "harec_export.builtin.extension.ExtendedNetwork": ExtendedNetwork,
-    "harec_export.builtin.network.Network": Network,
+    "harec_export.builtin.network.Network": Format1Network,
     "harec_export.classifiers.kernel.KernelClassifier": KernelClassifier,
     "harec_export.classifiers.lda.LinearDiscriminant": LinearDiscriminant,
     "harec_export.classifiers.mil.MultipleInstanceBoost": MultipleInstanceBoost,

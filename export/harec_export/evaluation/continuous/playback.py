@@ -74,7 +74,7 @@ def play(path: Path, model: str | Path, colour: bool) -> Playback:
 
 
 def _observations(source: Source, model: Model) -> Iterator[Observation]:
-    stream = FeatureStream(model.info.settings)
+    stream = FeatureStream(model.info.settings, model.body)
     for frame, timestamp in source:
         try:
             seen = stream.push(frame, timestamp)

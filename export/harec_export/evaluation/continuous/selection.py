@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from harec_edge.errors import DataError, HarecValueError
-from harec_edge.events.interpreter import DEFAULT_THRESHOLD, _event_thresholds
+from harec_edge.events.interpreter import DEFAULT_THRESHOLD, event_thresholds
 from harec_edge.models.metadata import ModelInfo
 from harec_edge.results import UNKNOWN
 from harec_export.data.dataset import Clip, name_some, speller
@@ -26,7 +26,7 @@ def rows_by_video(clips: Sequence[Clip]) -> list[list[Clip]]:
 def thresholds_in_force(info: ModelInfo, chosen: Mapping[str, float] | None = None) -> dict[str, float]:
     """The threshold of each label that raises events."""
     spell = speller(info.labels)
-    return _event_thresholds(info, {spell(label): value for label, value in (chosen or {}).items()})
+    return event_thresholds(info, {spell(label): value for label, value in (chosen or {}).items()})
 
 
 def scored_labels(

@@ -1,0 +1,156 @@
+"""Shows rendered clips to the real pipeline, and pairs each glimpse with the truth about it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from harec_edge._core import GEOMETRY_SIZE, PATCH_SHAPE
+from harec_edge.features.stream import FeatureStream
+from harec_edge.models.body import BodyNetwork
+from harec_edge.results import UNKNOWN, Box
+from harec_export.builtin import targets
+from harec_export.builtin.recipe import FLOW_SETTINGS
+from harec_export.render import Actor, Footage
+from harec_export.render import skeleton as joint
+from harec_export.render.skeleton import Floats
+
+# One glimpse. Places are in sides of its square, from the middle. NaN marks what nothing can be learnt from.
+LESSON = np.dtype(
+    [
+        ("patch", np.uint8, PATCH_SHAPE),
+        ("geometry", np.float32, GEOMETRY_SIZE),
+        ("box", np.float32, 4),  # left, top, right, bottom
+        ("joints", np.float32, (len(targets.JOINTS), 2)),
+        ("pose", np.float32, 3),  # the head's and the pelvis's height in metres, and the trunk's tilt
+        ("person", np.float32),
+        ("moving", np.float32),
+        ("flow", np.float16, FLOW_SETTINGS.size),
+        ("right", np.bool_, len(targets.LABELS)),
+        ("posture", np.int8),
+    ],
+    align=True,
+)
+
+_DETECTOR_SHARE = 0.08  # of clips whose boxes are supplied, as by a caller's person detector
+_CROPPED_SHARE = 0.1  # of portraits, whose whole frame is supplied as the box
+# A showing opens on the empty room, as for a camera that has long been running; or late; or as rendered.
+_VACANT_SHARE, _LATE_SHARE = 0.35, 0.15
+_VACANT_INTERVAL_S = 0.2
+_MOVEMENT_SPAN_S, _LEAST_MOVEMENT_M = 0.4, 0.04
+_TRUNK_AND_LEGS = (joint.HEAD, joint.PELVIS, *joint.KNEES)
+
+
+def _actor_under(clip: Footage, frame: int, box: Box, followed: Actor | None) -> Actor | None:
+    """Where a box holds several people, the one whom it has been following comes first."""
+    x, y, width, height = box
+    found, best = None, 0.0
+    for actor in clip.actors:
+        left, top, across, down = actor.boxes[frame].tolist()
+        shared = max(min(x + width, left + across) - max(x, left), 0) * (
+            min(y + height, top + down) - max(y, top)
+        )
+        if shared > max(1, 0.3 * min(width * height, across * down)):
+            fit = shared / (width * height + across * down - shared) * (4 if actor is followed else 1)
+            found, best = (actor, fit) if fit > best else (found, best)
+    return found
+
+
+@dataclass
+class _Track:
+    """One unbroken run of glimpses."""
+
+    first_seen: float
+    actor: Actor | None = None  # the last that its box was on
+    lessons: list[NDArray[Any]] = field(default_factory=list)
+
+    def judge(self, clip: Footage, frame: int, box: Box, square: Floats) -> NDArray[Any]:
+        """A new lesson, with the truth filled in."""
+        lesson = np.zeros((), LESSON)
+        self.lessons.append(lesson)
+        under, time = _actor_under(clip, frame, box, self.actor), clip.times[frame]
+        if under and self.actor and under is not self.actor:
+            self.first_seen = time
+        self.actor = under or self.actor
+        right = targets.right_labels(self.actor.spans, time, self.first_seen) if self.actor else frozenset()
+        if under is None:
+            lesson["box"] = lesson["joints"] = lesson["pose"] = lesson["moving"] = np.nan
+            lesson["posture"] = targets.UNDECIDED
+            fell_out_of_view = self.actor and right == {"fall"} and not self.actor.boxes[frame, 2]
+            right = right if fell_out_of_view else right | {UNKNOWN}
+        else:
+            _describe_body(lesson, under, clip.times, frame, square)
+            if right == {"wave"} and not _shows_raised_hand(under, frame, square):
+                right |= {UNKNOWN, "still"}
+        lesson["right"] = [label in right for label in targets.LABELS]
+        return lesson
+
+
+def _shows_raised_hand(actor: Actor, frame: int, square: Floats) -> bool:
+    higher = joint.WRISTS[int(actor.joints[frame, joint.WRISTS, 1].argmax())]
+    (x, y), (left, top, across, down) = actor.pixels[frame, higher], actor.boxes[frame]
+    in_square = (np.abs((actor.pixels[frame, higher] - square[:2]) / square[2] - 0.5) < 0.55).all()
+    return bool(in_square and left - 2 <= x <= left + across + 2 and top - 0.1 * down <= y <= top + down)
+
+
+def _describe_body(lesson: NDArray[Any], actor: Actor, times: Floats, frame: int, square: Floats) -> None:
+    middle, joints, box = square[:2] + square[2] / 2, actor.joints[frame], actor.boxes[frame]
+    lesson["person"] = 1
+    lesson["box"] = ((np.array([box[:2], box[:2] + box[2:]]) - middle) / square[2]).ravel().clip(-2, 2)
+    places = (actor.pixels[frame, targets.JOINTS] - middle) / square[2]
+    lesson["joints"] = np.where(np.abs(places).max(axis=1, keepdims=True) < 1, places, np.nan)
+    lesson["pose"] = joints[joint.HEAD, 1], joints[joint.PELVIS, 1], targets.trunk_tilt(joints)
+    lesson["posture"] = targets.true_postures(joints)
+    earlier = actor.joints[max(np.searchsorted(times, times[frame] - _MOVEMENT_SPAN_S, "right") - 1, 0)]
+    lesson["moving"] = np.abs((joints - earlier)[_TRUNK_AND_LEGS, :]).max() > _LEAST_MOVEMENT_M
+
+
+def _detections(clip: Footage, frame: int, jitter: float, rng: np.random.Generator) -> Floats:
+    boxes = np.array([actor.boxes[frame] for actor in clip.actors]).reshape(-1, 4)
+    boxes = boxes + rng.normal(0, jitter, boxes.shape) * np.tile(boxes[:, 2:], 2)
+    return np.asarray(boxes[(boxes[:, 2:] > 3).all(axis=1)])
+
+
+def _rough_steering(
+    lessons: list[NDArray[Any]], error: float, rng: np.random.Generator
+) -> NDArray[np.float32]:
+    """What a network might have answered, for as long as there is none."""
+    truth = np.array([(lesson["person"], *lesson["box"]) for lesson in lessons])
+    return np.asarray(truth + rng.normal(0, error, truth.shape), np.float32)
+
+
+def _tracks(clip: Footage, body: BodyNetwork | None, rng: np.random.Generator) -> Iterator[_Track]:
+    stream, opening, first = FeatureStream(FLOW_SETTINGS, body), rng.random(), 0
+    error = rng.uniform(0.02, 0.15)
+    height, width = clip.frames[0].shape
+    jitter = rng.uniform(0.005, 0.04) if clip.actors and rng.random() < _DETECTOR_SHARE else None
+    whole = [(0, 0, width, height)] if height > width and rng.random() < _CROPPED_SHARE else None
+    if opening < _VACANT_SHARE:
+        for index, frame in enumerate(clip.vacant):
+            stream.push(frame, (index - len(clip.vacant)) * _VACANT_INTERVAL_S)
+    elif opening < _VACANT_SHARE + _LATE_SHARE:
+        first = int(np.searchsorted(clip.times, rng.uniform(0, min(2, clip.times[-1] / 2))))
+    tracks: dict[int, _Track] = {}
+    for index, (frame, time) in islice(enumerate(clip), first, None):
+        seen = stream.push(frame, time, boxes=_detections(clip, index, jitter, rng) if jitter else whole)
+        if stream.glimpses is None or seen.features is None:
+            continue
+        for person, patch, geometry, square, flow in zip(*stream.glimpses, seen.features, strict=True):
+            if geometry[0] == 0 or person not in tracks:
+                geometry[0] = 0
+                tracks[person] = _Track(time)
+                yield tracks[person]
+            lesson = tracks[person].judge(clip, index, dict(seen.people)[person], square)
+            lesson["patch"], lesson["geometry"], lesson["flow"] = patch, geometry, flow
+        if body is None:
+            stream.steer(
+                _rough_steering([tracks[person].lessons[-1] for person in seen.described], error, rng)
+            )
+
+
+def clip_lessons(clip: Footage, body: BodyNetwork | None, rng: np.random.Generator) -> NDArray[Any]:
+    """The lessons of one showing, track by track. A track begins where the first value of `geometry` is 0."""
+    return np.array([lesson for track in list(_tracks(clip, body, rng)) for lesson in track.lessons], LESSON)
