@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from harec_edge.cli.options import threshold
+from harec_edge.cli.options import threshold_option
 from harec_edge.errors import DataError
 from harec_edge.files import refuse_overwriting
 
@@ -170,14 +170,7 @@ def _check_eval_options(model: str | None, by: str | None, continuous: bool) -> 
 @click.option(
     "--labels", metavar="LABELS", help="With --continuous: the actions to score.  [default: the list's]"
 )
-@click.option(
-    "--threshold",
-    "thresholds",
-    type=threshold,
-    metavar="LABEL=CONFIDENCE",
-    multiple=True,
-    help="With --continuous: as for harec run. Repeatable.",
-)
+@threshold_option(help="With --continuous: as for harec run. Repeatable.")
 @click.option("--colour", is_flag=True, help="With --continuous: feed BGR frames, not the luma plane.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with every result.")
 @click.option("--report", type=_OUTPUT, metavar="HTML", help="Write a self-contained page.")

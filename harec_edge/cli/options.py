@@ -1,5 +1,6 @@
 """Options that several commands share, and the forms of their values."""
 
+import functools
 import math
 import re
 
@@ -34,6 +35,9 @@ def threshold(text: str) -> tuple[str, float]:
     return label, float(confidence)
 
 
+threshold_option = functools.partial(
+    click.option, "--threshold", "thresholds", type=threshold, metavar="LABEL=CONFIDENCE", multiple=True
+)
 model_option = click.option(
     "-m", "--model", default="builtin", metavar="MODEL", show_default=True, help="An ONNX model."
 )

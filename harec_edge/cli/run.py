@@ -10,7 +10,7 @@ from harec_edge.cli.options import (
     model_option,
     positive,
     rectangle,
-    threshold,
+    threshold_option,
 )
 from harec_edge.cli.stopping import on_stop_signal
 
@@ -38,14 +38,7 @@ from harec_edge.cli.stopping import on_stop_signal
 @click.option(
     "--debug", is_flag=True, help="Add the foreground, radial bins and flow to --out and --preview."
 )
-@click.option(
-    "--threshold",
-    "thresholds",
-    type=threshold,
-    metavar="LABEL=CONFIDENCE",
-    multiple=True,
-    help="The confidence that a label's events need. Repeatable.",
-)
+@threshold_option(help="The confidence that a label's events need. Repeatable.")
 @click.option(
     "--ignore",
     type=rectangle,
