@@ -76,11 +76,6 @@ void blank_outside(const Box& square, const ImageView& frame, Byte* patch) {
   }
 }
 
-// How far both edges have gone the same way: growth on one side is not travel.
-float travel(float first, float second) {
-  return std::clamp(0.0F, std::min(first, second), std::max(first, second));
-}
-
 float shared_length(float start, float length, float other_start, float other_length) {
   return larger(smaller(start + length, other_start + other_length) - larger(start, other_start), 0);
 }
@@ -103,8 +98,8 @@ void Glimpser::steer(const Steering& steering) {
 
 Box Glimpser::expected_body(const Box& tracked) const {
   Box body = body_;
-  body.x += travel(tracked.x - tracked_.x, tracked.x + tracked.width - tracked_.x - tracked_.width);
-  body.y += travel(tracked.y - tracked_.y, tracked.y + tracked.height - tracked_.y - tracked_.height);
+  body.x += common_shift(tracked.x - tracked_.x, tracked.x + tracked.width - tracked_.x - tracked_.width);
+  body.y += common_shift(tracked.y - tracked_.y, tracked.y + tracked.height - tracked_.y - tracked_.height);
   const float shared = shared_length(body.x, body.width, tracked.x, tracked.width) *
                        shared_length(body.y, body.height, tracked.y, tracked.height);
   if (shared <= kLeastOverlap * std::min(body.area(), tracked.area())) return tracked;

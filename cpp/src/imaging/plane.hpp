@@ -13,6 +13,12 @@ namespace harec {
 
 inline float ratio(int a, int b) { return static_cast<float>(a) / static_cast<float>(std::max(b, 1)); }
 
+// How far both edges have gone the same way: growth on one side is not travel.
+template <typename Length>
+float common_shift(Length first, Length second) {
+  return static_cast<float>(std::clamp(Length{0}, std::min(first, second), std::max(first, second)));
+}
+
 // In cells; right and bottom are excluded.
 struct Rect {
   int left = 0;

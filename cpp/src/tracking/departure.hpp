@@ -6,11 +6,6 @@
 
 namespace harec {
 
-// How far both edges have gone the same way: growth on one side is not travel.
-inline float common_shift(int first, int second) {
-  return static_cast<float>(std::clamp(0, std::min(first, second), std::max(first, second)));
-}
-
 // What one look showed of a person.
 struct Step {
   Blob seen;
