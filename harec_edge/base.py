@@ -3,10 +3,11 @@
 import os
 import threading
 from abc import ABC, abstractmethod
+from typing import Literal
 
-from harec_edge.errors import HarecError
+from harec_edge.errors import HarecError, HarecValueError
 from harec_edge.models.loading import Model
-from harec_edge.results import UNKNOWN, Event
+from harec_edge.results import UNKNOWN, Event, Reason
 
 _PATIENCE_S = 5.0
 
@@ -27,11 +28,13 @@ class BaseRecognizer(ABC):
         """The model's actions and resting states. A person's label can also be `"unknown"` or None."""
         return [label for label in self._model.info.labels if label != UNKNOWN]
 
-    def finish(self) -> tuple[Event, ...]:
-        """The source has ended: returns the events still pending or open."""
+    def finish(self, reason: Literal["over", "lost"] = "over") -> tuple[Event, ...]:
+        """The source has ended, or its camera is `"lost"`: returns the events still pending or open."""
+        if reason not in ("over", "lost"):
+            raise HarecValueError(f"expected 'over' or 'lost' as reason, got {reason!r}")
         self._take_turn()
         try:
-            return self._finish()
+            return self._finish(reason)
         finally:
             self._lock.release()
 
@@ -44,7 +47,7 @@ class BaseRecognizer(ABC):
             self._lock.release()
 
     @abstractmethod
-    def _finish(self) -> tuple[Event, ...]: ...
+    def _finish(self, reason: Reason) -> tuple[Event, ...]: ...
 
     @abstractmethod
     def _reset(self) -> None: ...

@@ -4,14 +4,17 @@ import os
 from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
+from numpy.typing import ArrayLike
+
 from harec_edge.base import BaseRecognizer
 from harec_edge.errors import HarecTypeError, HarecValueError
 from harec_edge.events.fusion import Fusion
+from harec_edge.events.zones import Zones
 from harec_edge.features.clock import Clock
 from harec_edge.features.inputs import Frame, frame_reader
 from harec_edge.features.stream import FeatureStream, Sighting
 from harec_edge.models.loading import Model
-from harec_edge.results import Event, Prediction
+from harec_edge.results import Event, Prediction, Reason
 
 MAX_CAMERAS = 64
 
@@ -19,7 +22,8 @@ MAX_CAMERAS = 64
 class MultiCamera(BaseRecognizer):
     """Fuses each camera's most prominent person into one. A camera may drop out and come back.
 
-    The other options are those of `Recognizer`, and hold for every camera.
+    `zones` holds each camera's zones, by its name or index. The other options are those of `Recognizer`,
+    and hold for every camera.
     """
 
     def __init__(
@@ -30,11 +34,17 @@ class MultiCamera(BaseRecognizer):
         pixel_format: str | None = None,
         size: tuple[int, int] | None = None,
         thresholds: Mapping[str, float] | None = None,
+        zones: Mapping[Any, Mapping[str, ArrayLike]] | None = None,
     ) -> None:
         super().__init__(model)
         self._read = frame_reader(pixel_format, size)
         self._clock = Clock(fps)
-        self._fusion = Fusion(self._model.info, thresholds)
+        zones = {} if zones is None else zones
+        if not isinstance(zones, Mapping) or not all(isinstance(own, Mapping) for own in zones.values()):
+            raise HarecTypeError("expected zones by camera, such as {'hall': {'bed': [(0.1, 0.5), ...]}}")
+        self._fusion = Fusion(
+            self._model.info, thresholds, {camera: Zones(own) for camera, own in zones.items()}
+        )
         self._streams: dict[Hashable, FeatureStream] = {}
         self._steady_time = 0.0
 
@@ -43,7 +53,7 @@ class MultiCamera(BaseRecognizer):
     ) -> Prediction:
         """Takes a frame from each camera, as a list or by name, with None for a camera that gave none.
 
-        The one person's box is in the first camera that sees them.
+        The one person's box is in the first camera that has a say in their action.
         """
         if not isinstance(frames, list | tuple | Mapping):
             raise HarecTypeError(
@@ -58,12 +68,13 @@ class MultiCamera(BaseRecognizer):
             time, elapsed = self._clock.tick(timestamp)
             self._steady_time += elapsed
             sightings = {camera: self._observe(camera, picture) for camera, picture in pictures.items()}
-            return self._fusion.update(sightings, time, elapsed)
+            sizes = {camera: (picture.shape[1], len(picture)) for camera, picture in pictures.items()}
+            return self._fusion.update(sightings, time, elapsed, sizes)
         finally:
             self._lock.release()
 
-    def _finish(self) -> tuple[Event, ...]:
-        return self._fusion.finish()
+    def _finish(self, reason: Reason) -> tuple[Event, ...]:
+        return self._fusion.finish(reason)
 
     def _reset(self) -> None:
         self._streams.clear()
@@ -74,4 +85,4 @@ class MultiCamera(BaseRecognizer):
         if camera not in self._streams:
             self._streams[camera] = FeatureStream(self._model.info.settings, self._model.body)
         seen = self._streams[camera].push(picture, self._steady_time)
-        return seen, None if seen.features is None else self._model.probabilities(seen.features[:1])
+        return seen, None if seen.features is None else self._model.probabilities(seen.features)

@@ -8,10 +8,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from harec_edge.base import BaseRecognizer
 from harec_edge.events.interpreter import Interpreter
-from harec_edge.features.inputs import Frame
+from harec_edge.events.zones import Zones
+from harec_edge.features.inputs import Frame, frame_reader
 from harec_edge.features.stream import FeatureStream
 from harec_edge.models.loading import Model
-from harec_edge.results import Event, Prediction
+from harec_edge.results import Event, Prediction, Reason
 
 
 class Recognizer(BaseRecognizer):
@@ -23,8 +24,9 @@ class Recognizer(BaseRecognizer):
         pixel_format: `"yuv420"` for planar or semi-planar YUV420. Other layouts are told by their shape.
         size: The width and height of YUV420 frames whose rows are padded.
         ignore: Areas where nobody is looked for: a mask of any size, non-zero there, or rectangles
-            `(x, y, width, height)` in the first frame's pixels.
+            `(x, y, width, height)` in the first frame's pixels and polygons like those of `zones`.
         thresholds: The confidence that an event needs, by label.
+        zones: Named polygons, each a list of corners `(x, y)` in fractions of the frame.
     """
 
     def __init__(
@@ -36,6 +38,7 @@ class Recognizer(BaseRecognizer):
         size: tuple[int, int] | None = None,
         ignore: ArrayLike | None = None,
         thresholds: Mapping[str, float] | None = None,
+        zones: Mapping[str, ArrayLike] | None = None,
     ) -> None:
         super().__init__(model)
         info = self._model.info
@@ -43,6 +46,10 @@ class Recognizer(BaseRecognizer):
             info.settings, self._model.body, fps=fps, pixel_format=pixel_format, size=size, ignore=ignore
         )
         self._interpreter = Interpreter(info, thresholds)
+        self._zones = Zones({} if zones is None else zones)
+        self._read = frame_reader(pixel_format, size)
+        self._shape: tuple[int, ...] = ()
+        self._size = (0, 0)
 
     def predict(
         self,
@@ -64,9 +71,12 @@ class Recognizer(BaseRecognizer):
         try:
             observation = self._stream.push(frame, timestamp, boxes=boxes, mask=mask)
             rows = observation.features
-            return self._interpreter.update(
-                observation, None if rows is None else self._model.probabilities(rows)
-            )
+            probabilities = None if rows is None else self._model.probabilities(rows)
+            if frame.shape != self._shape:
+                height, width = self._read(frame).shape[:2]
+                self._shape, self._size = frame.shape, (width, height)
+            zones = self._zones.locate(observation, self._size)
+            return self._interpreter.update(observation, probabilities, self._size, zones)
         finally:
             self._lock.release()
 
@@ -78,8 +88,8 @@ class Recognizer(BaseRecognizer):
         finally:
             self._lock.release()
 
-    def _finish(self) -> tuple[Event, ...]:
-        return self._interpreter.finish()
+    def _finish(self, reason: Reason) -> tuple[Event, ...]:
+        return self._interpreter.finish(reason)
 
     def _reset(self) -> None:
         self._stream.reset()

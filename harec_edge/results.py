@@ -4,10 +4,13 @@ from collections.abc import Mapping
 from typing import Any, Literal, NamedTuple, NoReturn
 
 UNKNOWN = "unknown"
+FALL = "fall"
 
 Status = Literal["ok", "calibrating", "no-signal"]
 Posture = Literal["standing", "sitting", "lying"]
+Reason = Literal["over", "left", "lost"]
 Box = tuple[int, int, int, int]
+Size = tuple[int, int]  # width and height
 
 
 class Scores(dict[str, float]):
@@ -36,10 +39,14 @@ class Person(NamedTuple):
     confidence: float
     scores: Mapping[str, float]
     posture: Posture | None = None
+    zones: tuple[str, ...] = ()
 
 
 class Event(NamedTuple):
-    """The start or end of one person's action. Both carry the same `id`; times are in seconds."""
+    """The start or end of one person's action. Both carry the same `id`; times are in seconds.
+
+    `box` and `zones` are the person's when they were last seen. Only an end has a `reason`.
+    """
 
     id: int
     phase: Literal["start", "end"]
@@ -48,6 +55,9 @@ class Event(NamedTuple):
     start: float
     end: float | None
     confidence: float
+    box: Box | None = None
+    reason: Reason | None = None
+    zones: tuple[str, ...] = ()
 
 
 class Prediction(NamedTuple):

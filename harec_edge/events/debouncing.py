@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 
-from harec_edge.results import Event
+from harec_edge.results import Event, Reason
 
 # An action must lead for this long to start, and an open one must trail for this long to end.
 _START_S = 0.55
@@ -40,21 +40,21 @@ class Debouncer:
             self._candidate_peak = max(self._candidate_peak, confidence)
         if events := self._promote(_START_S, time):
             return events
-        return self._end() if self._trailed_s >= _END_S else []
+        return self._end("over") if self._trailed_s >= _END_S else []
 
-    def close(self, time: float) -> list[Event]:
+    def close(self, time: float, reason: Reason) -> list[Event]:
         """The person was last seen at `time`."""
         events = self._promote(_LAST_CHANCE_S, time)
         self._candidate = None
         if not self._trailed_s:
             self._last_led = time
-        return events + self._end()
+        return events + self._end(reason)
 
     def _promote(self, needed_s: float, time: float) -> list[Event]:
         label = self._candidate
         if label is None or self._candidate_s < needed_s or self._candidate_peak < self._thresholds[label]:
             return []
-        events = self._end()
+        events = self._end("over")
         self._last_led, self._trailed_s, self._peak = time, 0.0, self._candidate_peak
         self._open = Event(
             next(self._ids), "start", self._person_id, label, self._candidate_start, None, self._peak
@@ -62,9 +62,10 @@ class Debouncer:
         self._candidate = None
         return [*events, self._open]
 
-    def _end(self) -> list[Event]:
+    def _end(self, reason: Reason) -> list[Event]:
         event, self._open = self._open, None
         if event is None:
             return []
         # The caller's clock may have been set back since the start.
-        return [event._replace(phase="end", end=max(self._last_led, event.start), confidence=self._peak)]
+        end = max(self._last_led, event.start)
+        return [event._replace(phase="end", end=end, confidence=self._peak, reason=reason)]

@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from harec_edge import HarecError, Model, MultiCamera, base
-from support.scenes import room
+from harec_edge import HarecError, Model, MultiCamera, Recognizer, base
+from support.models import direction_model
+from support.scenes import film, room, walker
 
 
 def starts(results):
@@ -50,3 +51,23 @@ def test_a_call_that_can_never_get_its_turn_says_so(
     with pytest.raises(HarecError, match="MultiCamera is still inside another call"):
         cameras.predict([room()], CallsBack())
     assert cameras.finish() == ()
+
+
+def test_people_at_rest_do_not_veto_an_action(direction):
+    cameras = MultiCamera(direction)
+    stopping = film(lambda time: walker(min(time, 0.8)), seconds=5, empty_s=0.5)
+    late = film(walker, seconds=2.5, empty_s=3)
+    results = [
+        cameras.predict([still, still, frame], time)
+        for (still, _), (frame, time) in zip(stopping, late, strict=True)
+    ]
+    assert starts(results[45:]) == ["right"]
+
+
+def test_people_who_do_something_else_do_not_veto_a_fall(walk):
+    falls_left = Model.from_bytes(direction_model(labels=["fall", "right", "still", "unknown"]), "falls")
+    cameras, alone = MultiCamera(falls_left), Recognizer(falls_left)
+    results = [cameras.predict([frame, frame, frame[:, ::-1]], time) for frame, time in walk]
+    own = [alone.predict(frame[:, ::-1], time) for frame, time in walk]
+    assert starts(results) == starts(own) == ["fall"]
+    assert results[-1].people[0].box == own[-1].people[0].box

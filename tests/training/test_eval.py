@@ -37,7 +37,7 @@ def assert_as_played(scored, model, tolerance):
         assert (replayed.label, replayed.status) == (played.label, played.status)
         assert replayed.confidence == pytest.approx(played.confidence, abs=tolerance)
         assert [person[:3] for person in replayed.people] == [person[:3] for person in played.people]
-    assert [event[:-1] for event in scored.events] == [event[:-1] for event in events]
+    assert [(*event[:6], event.box) for event in scored.events] == [(*e[:6], e.box) for e in events]
 
 
 @pytest.mark.parametrize("builtin", [False, True])

@@ -26,7 +26,7 @@ def test_run_prints_the_librarys_events_and_ends_each(harec, clip):
 
     code, out, err = harec("run", clip, "--json")
     assert (code, err) == (0, "")
-    assert [Event(**json.loads(line)) for line in out.splitlines()] == expected
+    assert out.splitlines() == [json.dumps(event._asdict()) for event in expected]
     lines = harec("run", clip).out.splitlines()
     assert [line.split()[4:6] for line in lines] == [[event.phase, event.label] for event in expected]
 
