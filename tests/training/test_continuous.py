@@ -61,6 +61,10 @@ def counts(figures):
     return [figures[key] for key in ("found", "rows", "false_events", "repeats")]
 
 
+def scored_fields(event):
+    return [event[key] for key in ("id", "phase", "person_id", "label", "start", "end", "confidence")]
+
+
 def test_events_equal_those_of_harec_run_with_and_without_a_threshold(harec, tmp_path):
     (tmp_path / "list.csv").write_text(f"path,label\n{DEMO_CLIP},fall")
 
@@ -72,7 +76,7 @@ def test_events_equal_those_of_harec_run_with_and_without_a_threshold(harec, tmp
             confidence = "confidence" if phase == "start" else "peak_confidence"
             ours = [event | keys | {"phase": phase, "confidence": event[confidence]} for event in events]
             theirs = sorted((each for each in printed if each["phase"] == phase), key=lambda each: each["id"])
-            assert [{key: event[key] for key in printed[0]} for event in ours] == theirs
+            assert list(map(scored_fields, ours)) == list(map(scored_fields, theirs))
         return events
 
     usual = compared()
