@@ -13,7 +13,8 @@ if TYPE_CHECKING:
     from harec_edge.models.loading import Model
     from harec_edge.multicamera import MultiCamera
     from harec_edge.recognizer import Recognizer
-    from harec_edge.sources import open_source
+    from harec_edge.sources import StatusChange, open_source
+    from harec_edge.watching import Update, watch
 
 # Python started in a checkout imports this folder, while the compiled core is where pip installed it.
 __path__ = pkgutil.extend_path(__path__, __name__)
@@ -34,9 +35,12 @@ __all__ = [
     "Prediction",
     "Recognizer",
     "SourceError",
+    "StatusChange",
+    "Update",
     "describe",
     "describe_mask",
     "open_source",
+    "watch",
 ]
 
 # Loaded on first use, so that `harec --help` does not wait for numpy.
@@ -46,9 +50,12 @@ _MODULES = {
     "Model": "models.loading",
     "MultiCamera": "multicamera",
     "Recognizer": "recognizer",
+    "StatusChange": "sources",
+    "Update": "watching",
     "describe": "features.describe",
     "describe_mask": "features.describe",
     "open_source": "sources",
+    "watch": "watching",
 }
 
 

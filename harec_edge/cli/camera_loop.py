@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from harec_edge import watching
 from harec_edge.recognizer import Recognizer
 from harec_edge.results import Event, Prediction
 from harec_edge.sources import Source
@@ -44,22 +45,23 @@ def watch(
                 listener.on_events(news, epoch)
 
     try:
-        for picture in source.pictures():
+        for update in watching.watch(source, recognizer):
+            picture, prediction = update.picture, update.prediction
+            if picture is None or prediction is None:
+                announce(update.events)
+                continue
             timestamp = picture.timestamp
             if source.live:
                 # Taken afresh each frame: over weeks the camera's clock drifts, and ours gets set.
                 epoch = time.time() - timestamp
             elif real_time:
                 time.sleep(min(max(began + timestamp - time.monotonic(), 0), 1))
-            grey = picture.pixels(colour=False)
-            before = time.perf_counter()
-            prediction = recognizer.predict(grey, timestamp)
-            predict_s += time.perf_counter() - before
+            predict_s += update.predict_s
             frames += 1
-            announce(prediction.events)
+            announce(update.events)
             for listener in listeners:
                 listener.on_frame(picture, previous or picture, prediction)
             previous = picture
     finally:
-        announce(recognizer.finish())  # Whatever ends the run, each start gets its end.
+        announce(recognizer.finish())  # Even if a listener fails, each start gets its end.
     return Totals(frames, events, timestamp, predict_s)

@@ -9,9 +9,9 @@ import re
 from pathlib import Path
 
 from harec_edge.errors import HarecTypeError, HarecValueError
-from harec_edge.sources.source import Feed, Source
+from harec_edge.sources.source import Feed, PacketHook, Source, StatusChange
 
-__all__ = ["Source", "open_source"]
+__all__ = ["Source", "StatusChange", "open_source"]
 
 
 def open_source(
@@ -22,6 +22,7 @@ def open_source(
     size: tuple[int, int] | None = None,
     timeout_s: float = 3.0,
     reconnect: bool = True,
+    on_packet: PacketHook | None = None,
 ) -> Source:
     """Opens a source of `(frame, timestamp)` pairs, with timestamps in seconds from its first frame.
 
@@ -34,6 +35,7 @@ def open_source(
         size: The width and height to ask of a camera; 640x480 by default.
         timeout_s: How long a live source may stay silent before it counts as lost.
         reconnect: Whether a lost live source is opened again. If not, the loss raises `SourceError`.
+        on_packet: Called with each compressed video packet and its timestamp, on the thread that decodes.
 
     Raises:
         SourceError: The source cannot be opened.
@@ -47,7 +49,9 @@ def open_source(
             raise HarecValueError(f"expected a positive number as {name}, got {value}")
     if size is not None and not (len(size) == 2 and all(side > 0 for side in size)):
         raise HarecValueError(f"expected a positive width and height as size, got {size}")
-    return Source(_open_feed(source, fps, size or (640, 480), timeout_s, reconnect), colour)
+    feed = _open_feed(source, fps, size or (640, 480), timeout_s, reconnect, on_packet)
+    feed.on_packet = on_packet
+    return Source(feed, colour)
 
 
 def _open_feed(
@@ -56,20 +60,21 @@ def _open_feed(
     size: tuple[int, int],
     timeout_s: float,
     reconnect: bool,
+    on_packet: PacketHook | None,
 ) -> Feed:
     from harec_edge.sources import images, live, picamera, streams, usb, video
 
     if isinstance(source, str | int):
         text = str(source)
         if re.match(r"[A-Za-z][A-Za-z0-9+]+://", text):
-            return streams.open_url(text, timeout_s, reconnect)
+            return streams.open_url(text, timeout_s, reconnect, on_packet)
         if match := re.fullmatch(r"picamera(?::([0-9]+))?", text):
             number = int(match[1] or 0)
             return live.LiveFeed(lambda: picamera.PiCamera(number, size, fps, timeout_s), reconnect)
         source = f"/dev/video{int(text)}" if re.fullmatch(r"[0-9]+", text) else text
     path = Path(source)
     if path.is_char_device() or str(path).startswith(("/dev/video", "/dev/v4l/")):
-        return live.LiveFeed(lambda: usb.UsbCamera(path, size, fps, timeout_s), reconnect)
+        return live.LiveFeed(lambda: usb.UsbCamera(path, size, fps, timeout_s), reconnect, None, on_packet)
     if path.is_dir():
         return images.ImageFolder(path, fps)
     recording = video.open_video(path, fps)

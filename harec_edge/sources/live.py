@@ -13,7 +13,7 @@ from av import VideoFrame
 from harec_edge.errors import SourceError
 from harec_edge.sources.decoding import Timeline
 from harec_edge.sources.picture import Picture
-from harec_edge.sources.source import Feed
+from harec_edge.sources.source import Feed, PacketHook, StatusChange
 
 _log = logging.getLogger(__name__)
 
@@ -29,6 +29,7 @@ class Connection(Protocol):
 
     name: str
     fps: float
+    on_packet: PacketHook | None
 
     def read(self) -> list[tuple[VideoFrame, float | None]]:
         """Waits a limited time for data, and returns the frames it completes, with the camera's times."""
@@ -46,7 +47,10 @@ class LiveFeed(Feed):
         connect: Callable[[], Connection],
         reconnect: bool,
         connection: Connection | None = None,
+        on_packet: PacketHook | None = None,
     ) -> None:
+        self.on_packet = on_packet
+        self._changes: queue.SimpleQueue[StatusChange] = queue.SimpleQueue()
         connection = connection or connect()
         self.name = connection.name
         self.fps = connection.fps
@@ -65,9 +69,15 @@ class LiveFeed(Feed):
         self._thread.start()
 
     def pictures(self) -> Iterator[Picture]:
+        return (item for item in self.updates() if isinstance(item, Picture))
+
+    def updates(self) -> Iterator[Picture | StatusChange]:
+        yield StatusChange("connecting", 0.0)
         while not self._interrupted:
             asked = time.monotonic()
             item, arrived = self._newest.get()
+            while not self._changes.empty():
+                yield self._changes.get()
             if isinstance(item, Exception):
                 raise item
             if item is not None and asked - arrived < _STALE_S:
@@ -90,6 +100,8 @@ class LiveFeed(Feed):
                     with closing(connection):
                         return self._read(connection)
                 except SourceError as error:
+                    self._changes.put(StatusChange("lost", max(self._latest, 0.0), str(error)))
+                    self._newest.put((None, 0.0))
                     if not self._reconnect:
                         raise
                     _log.warning("%s; reconnecting", error)
@@ -112,10 +124,13 @@ class LiveFeed(Feed):
     def _read(self, connection: Connection) -> None:
         timeline = Timeline(connection.fps)
         session_start: float | None = None
+        if hook := self.on_packet:
+            connection.on_packet = lambda packet, _: hook(packet, max(self._latest, 0.0))
         while not self._closed.is_set():
             for frame, camera_time in connection.read():
                 if session_start is None:
                     session_start = self._begin_session()
+                    self._changes.put(StatusChange("ok", session_start))
                 self._latest = session_start + timeline.place(camera_time)
                 self._offer(Picture(frame, self._latest))
 

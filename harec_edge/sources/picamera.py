@@ -6,10 +6,13 @@ from av import VideoFrame
 
 from harec_edge.errors import SourceError
 from harec_edge.features.clock import ASSUMED_FPS
+from harec_edge.sources.source import PacketHook
 
 
 class PiCamera:
     """A running camera that delivers YUV420, whose first plane is the grey picture."""
+
+    on_packet: PacketHook | None = None
 
     def __init__(self, number: int, size: tuple[int, int], fps: float | None, timeout_s: float) -> None:
         try:

@@ -4,13 +4,27 @@ from __future__ import annotations
 
 import weakref
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, Self
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias
 
 if TYPE_CHECKING:
+    import av
+
     from harec_edge.sources.picture import Picture, Pixels
 
 NO_TIMES = "%s has no timestamps: assuming %g frames a second; give fps if that is wrong"
+
+Packet: TypeAlias = "av.Packet[Any]"
+PacketHook: TypeAlias = Callable[["Packet", float], object]
+SourceStatus = Literal["connecting", "ok", "no-signal", "lost", "ended"]
+
+
+class StatusChange(NamedTuple):
+    """A source's new status, from `timestamp` on its frames' clock. `cause` holds no password."""
+
+    status: SourceStatus
+    timestamp: float
+    cause: str | None = None
 
 
 class Feed(ABC):
@@ -20,10 +34,16 @@ class Feed(ABC):
     fps: float
     live = False
     cut_short = False
+    on_packet: PacketHook | None = None
 
     @abstractmethod
     def pictures(self) -> Iterator[Picture]:
         """Decodes, in order. Called once."""
+
+    def updates(self) -> Iterator[Picture | StatusChange]:
+        """The pictures, and each change of status before the end."""
+        yield StatusChange("ok", 0.0)
+        yield from self.pictures()
 
     def interrupt(self) -> None:  # noqa: B027 - only a feed that waits has anything to do
         """Wakes a consumer that waits for a picture. Safe in a signal handler."""
@@ -38,7 +58,9 @@ class Source:
     def __init__(self, feed: Feed, colour: bool) -> None:
         self._feed = feed
         self._colour = colour
-        self._pictures = feed.pictures()
+        self._updates = feed.updates()
+        self._status: SourceStatus = "connecting"
+        self._timestamp = 0.0
         self._stopped = False
         self._close = weakref.finalize(self, feed.close)
 
@@ -62,11 +84,21 @@ class Source:
         """Whether damage ended a video early. A logged warning says where."""
         return self._feed.cut_short
 
+    def updates(self) -> Iterator[Picture | StatusChange]:
+        """The remaining frames unconverted, and each change of status as it happens. The last is `ended`."""
+        while not self._stopped and (item := next(self._updates, None)) is not None:
+            self._timestamp = item.timestamp
+            if isinstance(item, StatusChange):
+                self._status = item.status
+            yield item
+        self.close()
+        if self._status != "ended":
+            self._status = "ended"
+            yield StatusChange("ended", self._timestamp, "damaged or cut short" if self.cut_short else None)
+
     def pictures(self) -> Iterator[Picture]:
         """The remaining frames unconverted, for a caller that needs colour only now and then."""
-        while not self._stopped and (picture := next(self._pictures, None)) is not None:
-            yield picture
-        self.close()
+        return (item for item in self.updates() if not isinstance(item, StatusChange))
 
     def stop(self) -> None:
         """Ends the iteration. Safe from another thread and in a signal handler."""

@@ -3,7 +3,6 @@
 import re
 import time
 from collections.abc import Iterator
-from typing import Any, TypeAlias
 
 import av
 from av.container import InputContainer
@@ -13,10 +12,8 @@ from harec_edge.errors import SourceError
 from harec_edge.sources.decoding import UNTIMED_FORMATS, explain, nominal_fps, open_container
 from harec_edge.sources.live import LiveFeed
 from harec_edge.sources.redaction import redact_url
-from harec_edge.sources.source import Feed
+from harec_edge.sources.source import Feed, Packet, PacketHook
 from harec_edge.sources.video import VideoFile
-
-Packet: TypeAlias = "av.Packet[Any]"
 
 _SCHEMES = ("rtsp", "rtsps", "http", "https", "rtmp", "tcp", "udp")
 _PASSWORD_THAT_ENDS_THE_HOST = re.compile(r"[^/?#@\[:]*:(?![0-9]+[/?#])[^@]*[/?#].*@")
@@ -35,6 +32,8 @@ _KEY_FRAME_TIMEOUTS = 10
 class StreamConnection:
     """An open live container."""
 
+    on_packet: PacketHook | None = None
+
     def __init__(self, container: InputContainer, stream: VideoStream, name: str, timeout_s: float) -> None:
         self.name = name
         self.fps = nominal_fps(stream)
@@ -52,6 +51,8 @@ class StreamConnection:
             frames = self._stream.decode(packet)
         except av.FFmpegError:
             frames = []  # The next key frame repairs the picture.
+        if self.on_packet:
+            self.on_packet(packet, 0.0)
         if frames:
             self._decoded_at = time.monotonic()
         elif time.monotonic() > self._decoded_at + _KEY_FRAME_TIMEOUTS * self._timeout_s:
@@ -81,7 +82,7 @@ class StreamConnection:
         raise SourceError(f"lost {self.name}: {reason}")
 
 
-def open_url(url: str, timeout_s: float, reconnect: bool) -> Feed:
+def open_url(url: str, timeout_s: float, reconnect: bool, on_packet: PacketHook | None) -> Feed:
     """A live feed, or a recording if the URL serves a file with an end."""
     name = redact_url(url)
     scheme, _, rest = url.partition("://")
@@ -98,4 +99,4 @@ def open_url(url: str, timeout_s: float, reconnect: bool) -> Feed:
     if container.duration:
         return VideoFile(container, stream, name)
     first = StreamConnection(container, stream, name, timeout_s)
-    return LiveFeed(lambda: StreamConnection(*open_stream(), name, timeout_s), reconnect, first)
+    return LiveFeed(lambda: StreamConnection(*open_stream(), name, timeout_s), reconnect, first, on_packet)

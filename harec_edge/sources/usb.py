@@ -8,7 +8,8 @@ import av
 from av.container import Flags
 
 from harec_edge.sources.decoding import open_container
-from harec_edge.sources.streams import Packet, StreamConnection
+from harec_edge.sources.source import Packet
+from harec_edge.sources.streams import StreamConnection
 
 _POLL_S = 0.01
 

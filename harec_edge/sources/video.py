@@ -88,6 +88,8 @@ class VideoFile(Feed):
                     yield from self._stream.decode(packet)
                 except av.FFmpegError:
                     self._note_damage()
+                if self.on_packet and packet.size:
+                    self.on_packet(packet, max(self._timeline.latest, 0.0))
         except av.FFmpegError:
             self.cut_short = True
 
