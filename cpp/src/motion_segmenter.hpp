@@ -16,6 +16,13 @@ class MotionSegmenter {
   void reset();
   // `allowed` is 255 on every cell that may be foreground.
   Status update(const Grid& grid, const Bytes& image, const Bytes& allowed, float elapsed);
+  // Whether there is a background for frames of this size.
+  bool knows(const Grid& grid) const { return grid_.same_frame(grid.frame_width, grid.frame_height); }
+  // For when the picture is about to be seen in another channel: the caller translates the background.
+  Background& recolour() {
+    signal_.reset();
+    return background_;
+  }
 
   // The rest need the last update to have had a signal.
 

@@ -230,13 +230,14 @@ void Pipeline::push(const ImageView& frame, double elapsed, const Hints& hints) 
     state.whole_frame.push_back(
         {1, {0, 0, static_cast<float>(frame.width), static_cast<float>(frame.height)}});
   }
-  state.look_at_people(frame, elapsed, hints);
+  const ImageView seen = state.settings.cropped ? frame : state.scene.seen_frame();
+  state.look_at_people(seen, elapsed, hints);
   state.forget_answers();
   const bool newcomer = std::any_of(state.slots.begin(), state.slots.end(),
                                     [](const Slot& slot) { return slot.ready() && !slot.answered; });
   if (state.settings.glimpses) {
     state.history.add(state.scene.working_luma(), elapsed);
-    if (state.glimpsing.due(elapsed, kGlimpseSeconds, newcomer)) state.cut_glimpses(frame);
+    if (state.glimpsing.due(elapsed, kGlimpseSeconds, newcomer)) state.cut_glimpses(seen);
   }
   if (state.answering.due(elapsed, state.settings.answer_interval, newcomer)) state.write_rows();
 }

@@ -1,6 +1,8 @@
 #include "harec/scene.hpp"
 
+#include "background/channel_picker.hpp"
 #include "imaging/bytes.hpp"
+#include "imaging/steadier.hpp"
 #include "imaging/working_image.hpp"
 #include "motion_segmenter.hpp"
 #include "tracking/box_tracker.hpp"
@@ -10,6 +12,9 @@ namespace harec {
 
 struct Scene::State {
   Grid grid;
+  Steadier steadier;
+  ChannelPicker picker;
+  ImageView seen;
   Bytes image;
   std::vector<Byte> ignored;  // the caller's mask, in packed rows
   int ignored_width = 0;
@@ -28,6 +33,8 @@ struct Scene::State {
 
   void mark_allowed();
   void resize(const ImageView& frame);
+  // Makes `seen` and `image`.
+  void look(ImageView frame, float elapsed, bool segmenting);
   // The segmenter takes some frames only; unless `fresh`, the last of them will do.
   const Bytes& foreground(bool fresh);
 };
@@ -55,6 +62,17 @@ void Scene::State::resize(const ImageView& frame) {
   boxed.reset(grid);
   silhouettes.reset(grid);
   mark_allowed();
+}
+
+void Scene::State::look(ImageView frame, float elapsed, bool segmenting) {
+  const Shift shift = segmenting ? steadier.update(frame, elapsed) : Shift{};
+  frame.shift_x = shift.x;
+  frame.shift_y = shift.y;
+  const bool switched =
+      segmenting && segmenter.knows(grid) && picker.update(frame, grid, segmenter.foreground(), elapsed);
+  seen = picker.view(frame);
+  shrink_frame(seen, grid, image);
+  if (switched) picker.translate(frame, image, segmenter.foreground(), segmenter.recolour());
 }
 
 const Bytes& Scene::State::foreground(bool fresh) {
@@ -93,6 +111,8 @@ void Scene::reset() {
   State& state = *state_;
   state.grid = {};
   state.source = State::Source::nothing;
+  state.steadier.reset();
+  state.picker.reset();
   state.segmenter.reset();
   state.box_tracker.reset();
   state.tracks.clear();
@@ -105,9 +125,9 @@ void Scene::update(const ImageView& frame, double elapsed, const Hints& hints) {
   if (!grid.same_frame(frame.width, frame.height)) {
     state.resize(frame);
   }
-  shrink_frame(frame, grid, state.image);
   state.tracks.clear();
   const auto seconds = static_cast<float>(std::min(elapsed, 3600.0));
+  state.look(frame, seconds, !hints.mask);
   const auto follow = [&](const std::vector<Box>& boxes) {
     state.box_tracker.update(boxes, frame.width, frame.height, seconds, state.last_id, state.tracks);
   };
@@ -135,6 +155,7 @@ void Scene::update(const ImageView& frame, double elapsed, const Hints& hints) {
 
 Status Scene::status() const { return state_->status; }
 const std::vector<Track>& Scene::tracks() const { return state_->tracks; }
+ImageView Scene::seen_frame() const { return state_->seen; }
 ImageView Scene::working_luma() const { return view_of(state_->image, state_->grid); }
 ImageView Scene::working_foreground() const { return view_of(state_->foreground(false), state_->grid); }
 

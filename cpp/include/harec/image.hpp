@@ -19,6 +19,9 @@ struct ImageView {
   std::ptrdiff_t pixel_stride = 1;
   std::ptrdiff_t channel_stride = 0;
   bool colour = false;  // three channels, RGB or BGR alike; otherwise one
+  // How far camera shake has moved the picture, in pixels. Scene measures it; a caller leaves it at 0.
+  float shift_x = 0;
+  float shift_y = 0;
 
   static ImageView packed(const std::uint8_t* pixels, int columns, int rows) {
     return {pixels, columns, rows, columns, 1, 0, false};
@@ -29,6 +32,13 @@ struct ImageView {
   // The rectangle must lie inside the picture.
   ImageView crop(int x, int y, int columns, int rows) const {
     return {at(x, y), columns, rows, row_stride, pixel_stride, channel_stride, colour};
+  }
+  // One channel as a grey picture. A grey picture is its own.
+  ImageView channel(int index) const {
+    ImageView grey = *this;
+    grey.data += colour ? index * channel_stride : 0;
+    grey.colour = false;
+    return grey;
   }
 };
 

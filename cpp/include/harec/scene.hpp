@@ -40,6 +40,9 @@ class Scene {
   Status status() const;
   // At most kMaxPeople, the most prominent first.
   const std::vector<Track>& tracks() const;
+  // The last frame as the scene sees it: with its shake measured, and in one channel if that shows people
+  // better. It borrows the caller's pixels.
+  ImageView seen_frame() const;
   // The last frame in grey at working size, and the foreground (0 or 255) at the same size. That is of the
   // last frame that was segmented, under 0.045 s earlier.
   ImageView working_luma() const;

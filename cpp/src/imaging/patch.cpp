@@ -18,14 +18,20 @@ struct Taps {
 };
 
 // Linear interpolation while cells are under two pixels; beyond that, taps at a cell's quarter points.
-Taps taps_for(float origin, float step, int index, int limit, std::ptrdiff_t stride) {
+Taps taps_for(float origin, float shift, float step, int index, int limit, std::ptrdiff_t stride) {
   const float centre = origin + (static_cast<float>(index) + 0.5F) * step;
   const auto offset = [&](float position) {
     return static_cast<std::ptrdiff_t>(std::clamp(position, 0.0F, static_cast<float>(limit - 1))) * stride;
   };
-  if (step >= 2) return {offset(centre - step / 4), offset(centre + step / 4), 128};
-  const float below = std::floor(centre - 0.5F);
-  return {offset(below), offset(below + 1), static_cast<int>((centre - 0.5F - below) * 256)};
+  if (step >= 2) {
+    // The taps follow a shift in whole pixels, and their weights make up the rest.
+    const float whole = std::floor(shift + 0.5F);
+    return {offset(centre + whole - step / 4), offset(centre + whole + step / 4),
+            128 + static_cast<int>((shift - whole) * 512 / step)};
+  }
+  const float position = centre + shift - 0.5F;
+  const float below = std::floor(position);
+  return {offset(below), offset(below + 1), static_cast<int>((position - below) * 256)};
 }
 
 // Blending whole stretches of two rows vectorises, but costs more than the taps alone once a stretch
@@ -97,10 +103,12 @@ void cut_patch(const ImageView& frame, const Box& box, int width, int height, fl
   std::array<Taps, kMaxPatchSide> columns;
   std::array<Taps, kMaxPatchSide> rows;
   for (int x = 0; x < width; ++x) {
-    columns[x] = taps_for(box.x, box.width / static_cast<float>(width), x, frame.width, frame.pixel_stride);
+    columns[x] = taps_for(box.x, frame.shift_x, box.width / static_cast<float>(width), x, frame.width,
+                          frame.pixel_stride);
   }
   for (int y = 0; y < height; ++y) {
-    rows[y] = taps_for(box.y, box.height / static_cast<float>(height), y, frame.height, frame.row_stride);
+    rows[y] = taps_for(box.y, frame.shift_y, box.height / static_cast<float>(height), y, frame.height,
+                       frame.row_stride);
   }
   (frame.colour ? cut_rows<true> : cut_rows<false>)(frame, rows.data(), columns.data(), width, height, out,
                                                     stride);

@@ -10,7 +10,8 @@
 namespace harec {
 namespace {
 
-constexpr int kChunk = 64;  // cells converted at a time
+constexpr int kChunk = 64;            // cells converted at a time
+constexpr int kStretch = 4 * kChunk;  // the same for grey frames
 constexpr int kCacheLine = 64;
 constexpr int kRowsAhead = 2;
 
@@ -92,6 +93,72 @@ void mix_colour(const ImageView& frame, const Byte* first, const Byte* second, s
     luma[x] = mix_words(gather(first + x * advance), gather(second + x * advance));
 }
 
+// Fills these cells from the pixels that lie `right` and `down` of their own.
+void shrink_cells(const ImageView& frame, int step, const Rect& cells, int right, int down, Byte* luma,
+                  int stride) {
+  const int upper = (step - 1) / 2;
+  const int lower = step == 2 ? 1 : upper;  // such a frame is small enough to read both rows
+  const std::ptrdiff_t advance = step * frame.pixel_stride;
+  const std::ptrdiff_t ahead = kRowsAhead * step * frame.row_stride;
+  const int chunk = frame.colour ? kChunk : kStretch;
+  for (int y = cells.top; y < cells.bottom; ++y, luma += stride) {
+    for (int x = cells.left; x < cells.right; x += chunk) {
+      const int count = std::min(chunk, cells.right - x);
+      const Byte* first = frame.at(x * step + step / 4 + right, y * step + upper + down);
+      const Byte* second = frame.at(x * step + 3 * step / 4 + right, y * step + lower + down);
+      if (y + kRowsAhead < cells.bottom) {
+        prefetch(first + ahead, advance, count);
+        if (lower != upper) prefetch(second + ahead, advance, count);
+      }
+      Byte* out = luma + x - cells.left;
+      if (frame.colour) {
+        mix_colour(frame, first, second, advance, count, x + count == cells.right, out);
+      } else {
+        mix_grey(first, second, advance, count, out);
+      }
+    }
+  }
+}
+
+// `corners` holds four stretches of kStretch cells, and the weights are in 256ths.
+HAREC_KERNEL void blend_corners(const Byte* __restrict corners, const std::uint16_t* __restrict weights,
+                                int count, Byte* __restrict luma) {
+  for (int x = 0; x < count; ++x) {
+    std::uint16_t sum = 128;
+    for (int corner = 0; corner < 4; ++corner) sum += corners[corner * kStretch + x] * weights[corner];
+    luma[x] = sum >> 8;
+  }
+}
+
+// Cells are too coarse to be shifted themselves, so they are read at the four whole shifts round the true
+// one.
+void shrink_shifted(const ImageView& frame, const Grid& grid, Bytes& luma) {
+  const auto right = static_cast<int>(std::floor(frame.shift_x));
+  const auto down = static_cast<int>(std::floor(frame.shift_y));
+  const auto sixteenths = [](float shift) {
+    return static_cast<int>(std::lround((shift - std::floor(shift)) * 16));
+  };
+  const int across = sixteenths(frame.shift_x);
+  const int below = sixteenths(frame.shift_y);
+  std::array<std::uint16_t, 4> weights{};
+  for (int corner = 0; corner < 4; ++corner)
+    weights[corner] = (corner % 2 == 0 ? 16 - across : across) * (corner / 2 == 0 ? 16 - below : below);
+  const int step = grid.step;
+  const Rect inside = Rect{(step - 1 - right) / step, (step - 1 - down) / step,
+                           (frame.width - right - 1) / step, (frame.height - down - 1) / step}
+                          .within(grid.bounds());
+  std::array<Byte, 4 * kStretch> corners{};
+  for (int y = inside.top; y < inside.bottom; ++y) {
+    for (int x = inside.left; x < inside.right; x += kStretch) {
+      const Rect stretch{x, y, std::min(x + kStretch, inside.right), y + 1};
+      for (int corner = 0; corner < 4; ++corner)
+        shrink_cells(frame, step, stretch, right + corner % 2, down + corner / 2, &corners[corner * kStretch],
+                     0);
+      blend_corners(corners.data(), weights.data(), stretch.width(), &luma[grid.index(x, y)]);
+    }
+  }
+}
+
 }  // namespace
 
 void shrink_frame(ImageView frame, const Grid& grid, Bytes& luma) {
@@ -99,29 +166,8 @@ void shrink_frame(ImageView frame, const Grid& grid, Bytes& luma) {
     frame.data += 2 * frame.channel_stride;
     frame.channel_stride = -frame.channel_stride;
   }
-  const int step = grid.step;
-  const int upper = (step - 1) / 2;
-  const int lower = step == 2 ? 1 : upper;  // such a frame is small enough to read both rows
-  const std::ptrdiff_t advance = step * frame.pixel_stride;
-  const std::ptrdiff_t ahead = kRowsAhead * step * frame.row_stride;
-  const int chunk = frame.colour ? kChunk : 4 * kChunk;
-  for (int y = 0; y < grid.height; ++y) {
-    for (int x = 0; x < grid.width; x += chunk) {
-      const int count = std::min(chunk, grid.width - x);
-      const Byte* first = frame.at(x * step + step / 4, y * step + upper);
-      const Byte* second = frame.at(x * step + 3 * step / 4, y * step + lower);
-      if (y + kRowsAhead < grid.height) {
-        prefetch(first + ahead, advance, count);
-        if (lower != upper) prefetch(second + ahead, advance, count);
-      }
-      Byte* out = &luma[grid.index(x, y)];
-      if (frame.colour) {
-        mix_colour(frame, first, second, advance, count, x + count == grid.width, out);
-      } else {
-        mix_grey(first, second, advance, count, out);
-      }
-    }
-  }
+  if (frame.shift_x != 0 || frame.shift_y != 0) return shrink_shifted(frame, grid, luma);
+  shrink_cells(frame, grid.step, grid.bounds(), 0, 0, luma.data(), grid.stride);
 }
 
 }  // namespace harec

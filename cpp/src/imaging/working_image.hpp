@@ -7,6 +7,7 @@
 namespace harec {
 
 // `luma` has been reset for this grid. Red and blue weigh the same, so their order does not matter.
+// The frame's shift is undone, and cells that it has taken out of view keep their last level.
 void shrink_frame(ImageView frame, const Grid& grid, Bytes& luma);
 
 }  // namespace harec
