@@ -5,9 +5,11 @@ import pkgutil
 from typing import TYPE_CHECKING, Any
 
 from harec_edge.errors import DataError, HarecError, HarecTypeError, HarecValueError, ModelError, SourceError
-from harec_edge.results import UNKNOWN, Event, Person, Prediction
+from harec_edge.results import UNKNOWN, Alert, Event, Person, Prediction
 
 if TYPE_CHECKING:
+    from harec_edge.events.rule import Rule
+    from harec_edge.events.rules import Rules
     from harec_edge.features.describe import describe, describe_mask
     from harec_edge.features.settings import Block, FeatureSettings
     from harec_edge.models.loading import Model
@@ -21,6 +23,7 @@ __path__ = pkgutil.extend_path(__path__, __name__)
 
 __all__ = [
     "UNKNOWN",
+    "Alert",
     "Block",
     "DataError",
     "Event",
@@ -34,6 +37,8 @@ __all__ = [
     "Person",
     "Prediction",
     "Recognizer",
+    "Rule",
+    "Rules",
     "SourceError",
     "StatusChange",
     "Update",
@@ -50,6 +55,8 @@ _MODULES = {
     "Model": "models.loading",
     "MultiCamera": "multicamera",
     "Recognizer": "recognizer",
+    "Rule": "events.rule",
+    "Rules": "events.rules",
     "StatusChange": "sources",
     "Update": "watching",
     "describe": "features.describe",

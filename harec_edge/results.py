@@ -9,6 +9,7 @@ FALL = "fall"
 Status = Literal["ok", "calibrating", "no-signal"]
 Posture = Literal["standing", "sitting", "lying"]
 Reason = Literal["over", "left", "lost"]
+AlertReason = Literal["over", "rose", "acknowledged"]
 Box = tuple[int, int, int, int]
 Size = tuple[int, int]  # width and height
 
@@ -58,6 +59,23 @@ class Event(NamedTuple):
     box: Box | None = None
     reason: Reason | None = None
     zones: tuple[str, ...] = ()
+
+
+class Alert(NamedTuple):
+    """The start or end of a rule's alert. Both carry the same `id`, which no other alert ever has.
+
+    `start` is when the condition began. Only an end has an `end` and a `reason`.
+    """
+
+    id: str
+    phase: Literal["start", "end"]
+    rule: str
+    start: float
+    end: float | None
+    person_id: int | None
+    box: Box | None
+    zones: tuple[str, ...]
+    reason: AlertReason | None
 
 
 class Prediction(NamedTuple):
