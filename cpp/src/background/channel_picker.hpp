@@ -32,16 +32,15 @@ class ChannelPicker {
   struct Tally {
     int revealed = 0;  // spots that a choice shows and the present one hides
     int lost = 0;      // the reverse
-    int shown = 0;     // spots that the present one shows, above and below the revealed
-    int light = 0;     // the sum of the empty scene's levels
+    int shown = 0;     // other changed spots, above and below the revealed
+    int contrast = 0;  // summed over the revealed, in 256ths of the empty scene's level
   };
   using Tallies = std::array<Tally, kMix + 1>;
 
   static int level(const Colour& colour, int choice);
-  Colour colour_at(const ImageView& frame, int x, int y) const;
   void start(const ImageView& frame, const Grid& grid);
   int survey(const ImageView& frame, const Bytes& foreground, Tallies& tallies);
-  int choose(Tallies& tallies) const;
+  int choose(const Tallies& tallies) const;
 
   Grid grid_;  // of no size until there is a colour frame
   int columns_ = 0;

@@ -26,6 +26,7 @@ constexpr float kBaffledS = 0.5F;  // keeps a noisy or crowded picture from bein
 constexpr float kSimilar = 0.4F;  // the likeness at which a landmark has a say
 constexpr float kSame = 0.7F;     // and at which it fits, if it is also within kMisfit
 constexpr float kMisfit = 0.4F;
+constexpr float kGentle = 0.8F;  // after a smaller move, the next is likely to be found without a search
 constexpr int kMostSteps = 5;
 constexpr float kLastStep = 0.08F;
 // A person's landmarks move together too, but are few and close to one another.
@@ -128,6 +129,9 @@ std::optional<Shift> Steadier::align(const ImageView& frame, Shift shift) {
 }
 
 std::optional<Shift> Steadier::locate(const ImageView& frame) {
+  if (gentle_) {
+    if (const std::optional<Shift> near = align(frame, position_)) return near;
+  }
   Landmark::Votes votes{};
   for (const Tile& tile : tiles_) {
     if (tile.landmark.usable()) tile.landmark.vote(frame, votes);
@@ -138,6 +142,7 @@ std::optional<Shift> Steadier::locate(const ImageView& frame) {
 void Steadier::follow(const ImageView& frame, float elapsed) {
   const std::optional<Shift> found = locate(frame);
   if (!found && shaking_s_ == 0) baffled_s_ = kBaffledS;
+  gentle_ = found && (*found - position_).within(kGentle);
   position_ = found.value_or(rest_);
   const Shift away = position_ - rest_;
   if (!away.within(kTremor)) shaking_s_ = kShakingS;
@@ -158,6 +163,7 @@ Shift Steadier::update(const ImageView& frame, float elapsed) {
     width_ = frame.width;
     height_ = frame.height;
     turn_ = 0;
+    gentle_ = true;
     shaking_s_ = baffled_s_ = 0;
     choose_all(green, {});
     return {};

@@ -40,6 +40,7 @@ class Steadier {
   // Both are measured from the landmarks' own places.
   Shift position_;
   Shift rest_;
+  bool gentle_ = true;   // the last move was small
   float shaking_s_ = 0;  // counts down after a tremor
   float baffled_s_ = 0;  // counts down after a search that found nothing
 };

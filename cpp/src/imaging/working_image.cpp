@@ -10,8 +10,7 @@
 namespace harec {
 namespace {
 
-constexpr int kChunk = 64;            // cells converted at a time
-constexpr int kStretch = 4 * kChunk;  // the same for grey frames
+constexpr int kChunk = 64;  // cells converted at a time
 constexpr int kCacheLine = 64;
 constexpr int kRowsAhead = 2;
 
@@ -80,8 +79,8 @@ void prefetch(const Byte* first, std::ptrdiff_t advance, int count) {
 }
 
 // `frame` has its channels in rising order.
-void mix_colour(const ImageView& frame, const Byte* first, const Byte* second, std::ptrdiff_t advance,
-                int count, bool at_side, Byte* luma) {
+[[gnu::always_inline]] inline void mix_colour(const ImageView& frame, const Byte* first, const Byte* second,
+                                              std::ptrdiff_t advance, int count, bool at_side, Byte* luma) {
   const std::ptrdiff_t channel = frame.channel_stride;
   // A word must not reach past the row's last pixel.
   const int packed = channel == 1 && frame.pixel_stride >= 3 ? count - (at_side ? 1 : 0) : 0;
@@ -93,68 +92,118 @@ void mix_colour(const ImageView& frame, const Byte* first, const Byte* second, s
     luma[x] = mix_words(gather(first + x * advance), gather(second + x * advance));
 }
 
-// Fills these cells from the pixels that lie `right` and `down` of their own.
-void shrink_cells(const ImageView& frame, int step, const Rect& cells, int right, int down, Byte* luma,
-                  int stride) {
-  const int upper = (step - 1) / 2;
-  const int lower = step == 2 ? 1 : upper;  // such a frame is small enough to read both rows
+// The one or two rows of a cell that are read.
+int upper_row(int step) { return (step - 1) / 2; }
+int lower_row(int step) { return step == 2 ? 1 : upper_row(step); }  // such a frame is small enough for both
+
+// `upper` and `lower` point into those rows, at the left of the first cell.
+[[gnu::always_inline]] inline void mix_cells(const ImageView& frame, int step, const Byte* upper,
+                                             const Byte* lower, int count, bool at_side, Byte* luma) {
+  const Byte* first = upper + step / 4 * frame.pixel_stride;
+  const Byte* second = lower + 3 * step / 4 * frame.pixel_stride;
+  if (frame.colour) return mix_colour(frame, first, second, step * frame.pixel_stride, count, at_side, luma);
+  mix_grey(first, second, step * frame.pixel_stride, count, luma);
+}
+
+void shrink_steady(const ImageView& frame, const Grid& grid, Bytes& luma) {
+  const int step = grid.step;
   const std::ptrdiff_t advance = step * frame.pixel_stride;
-  const std::ptrdiff_t ahead = kRowsAhead * step * frame.row_stride;
-  const int chunk = frame.colour ? kChunk : kStretch;
-  for (int y = cells.top; y < cells.bottom; ++y, luma += stride) {
-    for (int x = cells.left; x < cells.right; x += chunk) {
-      const int count = std::min(chunk, cells.right - x);
-      const Byte* first = frame.at(x * step + step / 4 + right, y * step + upper + down);
-      const Byte* second = frame.at(x * step + 3 * step / 4 + right, y * step + lower + down);
-      if (y + kRowsAhead < cells.bottom) {
-        prefetch(first + ahead, advance, count);
-        if (lower != upper) prefetch(second + ahead, advance, count);
+  const std::ptrdiff_t ahead = kRowsAhead * step * frame.row_stride + step / 4 * frame.pixel_stride;
+  const int chunk = frame.colour ? kChunk : 4 * kChunk;
+  for (int y = 0; y < grid.height; ++y) {
+    for (int x = 0; x < grid.width; x += chunk) {
+      const int count = std::min(chunk, grid.width - x);
+      const Byte* upper = frame.at(x * step, y * step + upper_row(step));
+      const Byte* lower = frame.at(x * step, y * step + lower_row(step));
+      if (y + kRowsAhead < grid.height) {
+        prefetch(upper + ahead, advance, count);
+        if (lower != upper) prefetch(lower + ahead, advance, count);
       }
-      Byte* out = luma + x - cells.left;
-      if (frame.colour) {
-        mix_colour(frame, first, second, advance, count, x + count == cells.right, out);
-      } else {
-        mix_grey(first, second, advance, count, out);
-      }
+      mix_cells(frame, step, upper, lower, count, x + count == grid.width, &luma[grid.index(x, y)]);
     }
   }
 }
 
-// `corners` holds four stretches of kStretch cells, and the weights are in 256ths.
-HAREC_KERNEL void blend_corners(const Byte* __restrict corners, const std::uint16_t* __restrict weights,
-                                int count, Byte* __restrict luma) {
-  for (int x = 0; x < count; ++x) {
-    std::uint16_t sum = 128;
-    for (int corner = 0; corner < 4; ++corner) sum += corners[corner * kStretch + x] * weights[corner];
-    luma[x] = sum >> 8;
-  }
+using Weights = std::array<std::uint16_t, 4>;  // of a byte, and those right, below and right below; in 256ths
+
+Byte blend(const Byte* byte, std::ptrdiff_t right, std::ptrdiff_t below, const Weights& weights) {
+  return static_cast<std::uint16_t>(byte[0] * weights[0] + byte[right] * weights[1] +
+                                    byte[below] * weights[2] + byte[below + right] * weights[3] + 128) >>
+         8;
 }
 
-// Cells are too coarse to be shifted themselves, so they are read at the four whole shifts round the true
-// one.
+HAREC_KERNEL void blend_bytes(const Byte* __restrict bytes, std::ptrdiff_t right, std::ptrdiff_t below,
+                              Weights weights, int count, Byte* __restrict out) {
+  for (int i = 0; i < count; ++i) out[i] = blend(bytes + i, right, below, weights);
+}
+
+// Reads a frame between its pixels.
+class Interpolator {
+ public:
+  static constexpr int kMostPixels = 1024;
+  using Line = std::array<Byte, 4 * kMostPixels>;
+
+  explicit Interpolator(const ImageView& frame)
+      : frame_(frame),
+        interleaved_(frame.pixel_stride > 0 && frame.pixel_stride <= 4 &&
+                     (!frame.colour || frame.channel_stride == 1)) {
+    const auto sixteenths = [](float shift) {
+      return static_cast<int>(std::lround((shift - std::floor(shift)) * 16));
+    };
+    const int right = sixteenths(frame.shift_x);
+    const int below = sixteenths(frame.shift_y);
+    for (int corner = 0; corner < 4; ++corner)
+      weights_[corner] = (corner % 2 == 0 ? 16 - right : right) * (corner / 2 == 0 ? 16 - below : below);
+  }
+
+  // How the pixels lie in a Line.
+  ImageView layout() const {
+    return {nullptr, 0, 0, 0, interleaved_ ? frame_.pixel_stride : 3, 1, frame_.colour};
+  }
+
+  // Takes `count` pixels from the shift's fraction right of and below (x, y).
+  void read(int x, int y, int count, Line& line) const {
+    const int channels = frame_.colour ? 3 : 1;
+    if (interleaved_) {
+      const auto bytes = static_cast<int>((count - 1) * frame_.pixel_stride + channels);
+      return blend_bytes(frame_.at(x, y), frame_.pixel_stride, frame_.row_stride, weights_, bytes,
+                         line.data());
+    }
+    for (int pixel = 0; pixel < count; ++pixel) {
+      for (int channel = 0; channel < channels; ++channel) {
+        line[3 * pixel + channel] =
+            blend(frame_.channel(channel).at(x + pixel, y), frame_.pixel_stride, frame_.row_stride, weights_);
+      }
+    }
+  }
+
+ private:
+  ImageView frame_;
+  bool interleaved_;  // whole rows can be blended byte by byte
+  Weights weights_{};
+};
+
+// Cells are too coarse to be shifted themselves, so the rows that they are made from are.
 void shrink_shifted(const ImageView& frame, const Grid& grid, Bytes& luma) {
   const auto right = static_cast<int>(std::floor(frame.shift_x));
   const auto down = static_cast<int>(std::floor(frame.shift_y));
-  const auto sixteenths = [](float shift) {
-    return static_cast<int>(std::lround((shift - std::floor(shift)) * 16));
-  };
-  const int across = sixteenths(frame.shift_x);
-  const int below = sixteenths(frame.shift_y);
-  std::array<std::uint16_t, 4> weights{};
-  for (int corner = 0; corner < 4; ++corner)
-    weights[corner] = (corner % 2 == 0 ? 16 - across : across) * (corner / 2 == 0 ? 16 - below : below);
   const int step = grid.step;
   const Rect inside = Rect{(step - 1 - right) / step, (step - 1 - down) / step,
                            (frame.width - right - 1) / step, (frame.height - down - 1) / step}
                           .within(grid.bounds());
-  std::array<Byte, 4 * kStretch> corners{};
+  const Interpolator interpolator(frame);
+  const int chunk = std::min(kChunk, Interpolator::kMostPixels / step);
+  const bool two_rows = lower_row(step) != upper_row(step);
+  Interpolator::Line upper{};
+  Interpolator::Line lower{};
   for (int y = inside.top; y < inside.bottom; ++y) {
-    for (int x = inside.left; x < inside.right; x += kStretch) {
-      const Rect stretch{x, y, std::min(x + kStretch, inside.right), y + 1};
-      for (int corner = 0; corner < 4; ++corner)
-        shrink_cells(frame, step, stretch, right + corner % 2, down + corner / 2, &corners[corner * kStretch],
-                     0);
-      blend_corners(corners.data(), weights.data(), stretch.width(), &luma[grid.index(x, y)]);
+    for (int x = inside.left; x < inside.right; x += chunk) {
+      const int count = std::min(chunk, inside.right - x);
+      interpolator.read(x * step + right, y * step + down + upper_row(step), count * step, upper);
+      if (two_rows)
+        interpolator.read(x * step + right, y * step + down + lower_row(step), count * step, lower);
+      mix_cells(interpolator.layout(), step, upper.data(), (two_rows ? lower : upper).data(), count, false,
+                &luma[grid.index(x, y)]);
     }
   }
 }
@@ -166,8 +215,7 @@ void shrink_frame(ImageView frame, const Grid& grid, Bytes& luma) {
     frame.data += 2 * frame.channel_stride;
     frame.channel_stride = -frame.channel_stride;
   }
-  if (frame.shift_x != 0 || frame.shift_y != 0) return shrink_shifted(frame, grid, luma);
-  shrink_cells(frame, grid.step, grid.bounds(), 0, 0, luma.data(), grid.stride);
+  (frame.shift_x == 0 && frame.shift_y == 0 ? shrink_steady : shrink_shifted)(frame, grid, luma);
 }
 
 }  // namespace harec
