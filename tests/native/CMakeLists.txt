@@ -23,7 +23,8 @@ foreach(test kernels allocation random_streams)
 endforeach()
 
 # Sanitizers stop loops from being vectorised, so the kernels are also tested as they ship.
-set(kernel_sources imaging/blobs imaging/morphology imaging/runs imaging/working_image
+set(kernel_sources imaging/blobs imaging/landmark imaging/morphology imaging/patch imaging/runs
+  imaging/steadier imaging/working_image
   background/background background/foreground background/lighting tracking/body_shape
   tracking/parts tracking/silhouettes)
 list(TRANSFORM kernel_sources REPLACE ".+" "../../cpp/src/\\0.cpp")

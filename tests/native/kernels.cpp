@@ -4,6 +4,8 @@
 
 #include "expect.hpp"
 #include "imaging/morphology.hpp"
+#include "imaging/patch.hpp"
+#include "imaging/steadier.hpp"
 #include "imaging/working_image.hpp"
 #include "picture.hpp"
 #include "tracking/parts.hpp"
@@ -72,6 +74,81 @@ void check_shrinking(int width, int height, const Layout& layout) {
         quadruple(x * step + step / 4, row) + quadruple(x * step + 3 * step / 4, step == 2 ? row + 1 : row);
     EXPECT(luma[grid.index(x, y)] == (sum + 4) / 8);
   });
+}
+
+// Cells that the shift takes out of view stay as they were.
+void check_shifted_shrinking(int width, int height, const Layout& layout) {
+  Picture picture(width, height, layout);
+  for (std::uint8_t& byte : picture.bytes()) byte = static_cast<std::uint8_t>(below(256));
+  ImageView frame = picture.view();
+  frame.shift_x = static_cast<float>(2 * below(144) - 143) / 16;
+  frame.shift_y = static_cast<float>(below(288) - 144) / 16;
+  const Grid grid = Grid::over(width, height);
+  Bytes luma;
+  luma.fill(grid, 7);
+  shrink_frame(frame, grid, luma);
+  const auto right = static_cast<int>(std::floor(frame.shift_x));
+  const auto down = static_cast<int>(std::floor(frame.shift_y));
+  const auto between = [&](int x, int y) {
+    double sum = 0;
+    for_each_cell({x + right, y + down, x + right + 2, y + down + 2}, [&](int i, int j) {
+      const double share = (1 - std::abs(i - x - frame.shift_x)) * (1 - std::abs(j - y - frame.shift_y));
+      for (const int channel : {0, 1, 1, 2}) sum += share * *frame.channel(channel).at(i, j) / 4;
+    });
+    return sum;
+  };
+  const int step = grid.step;
+  for_each_cell(grid.bounds(), [&](int x, int y) {
+    const Rect needed{x * step + right, y * step + down, (x + 1) * step + right + 1,
+                      (y + 1) * step + down + 1};
+    const bool in_view = needed.within({0, 0, width, height}).area() == needed.area();
+    const int row = y * step + (step - 1) / 2;
+    const double wanted = in_view ? (between(x * step + step / 4, row) +
+                                     between(x * step + 3 * step / 4, step == 2 ? row + 1 : row)) /
+                                        2
+                                  : 7;
+    EXPECT(std::abs(luma[grid.index(x, y)] - wanted) <= 1);
+  });
+}
+
+// A smooth picture is drawn at known shifts and in changing light, partly behind something that stays put.
+void check_steadying(const Layout& layout) {
+  constexpr int kWidth = 200;
+  constexpr int kHeight = 150;
+  Picture picture(kWidth, kHeight, layout);
+  const auto draw = [&](const Shift& shift, float gain) {
+    picture.paint(0, 0, kWidth, kHeight, [&](int column, int row) {
+      const float x = static_cast<float>(column) - (column < 30 ? 0 : shift.x);
+      const float y = static_cast<float>(row) - (column < 30 ? 0 : shift.y);
+      return static_cast<int>(gain * (120 + 40 * std::sin(x * (0.15F + x / 900) + y / 9) +
+                                      40 * std::sin(y * (0.2F + y / 700) - x / 13)));
+    });
+    return picture.view();
+  };
+  Steadier steadier;
+  for (const float gain : {1.0F, 1.0F, 0.6F}) {
+    const Shift found = steadier.update(draw({}, gain), 0.03F);
+    EXPECT(found.x == 0 && found.y == 0);
+  }
+  for (int number = 0; number < 8; ++number) {
+    const Shift shift{number == 0 ? 2 : static_cast<float>(below(100) - 50) / 10,
+                      static_cast<float>(below(100) - 50) / 10};
+    EXPECT((steadier.update(draw(shift, number % 2 == 0 ? 1 : 0.7F), 0.03F) - shift).within(0.15F));
+  }
+}
+
+// On a ramp, any interpolation that keeps a tap's mean position is exact.
+void check_shifted_patch(float side) {
+  Picture picture(120, 120);
+  picture.paint(0, 0, 120, 120, [](int x, int y) { return x + y; });
+  ImageView frame = picture.view();
+  std::array<float, 256> steady{};
+  std::array<float, 256> shifted{};
+  cut_patch(frame, {10, 10, side, side}, 16, 16, steady.data());
+  frame.shift_x = 2.3F;
+  frame.shift_y = -0.9F;
+  cut_patch(frame, {10, 10, side, side}, 16, 16, shifted.data());
+  for (std::size_t i = 0; i < steady.size(); ++i) EXPECT(std::abs(shifted[i] - steady[i] - 1.4F) < 0.05F);
 }
 
 void check_silhouettes(int width, int height, const Layout& layout) {
@@ -208,12 +285,16 @@ int main() {
   for (int number = 0; number < Layout::kCount; ++number) {
     check_shrinking(16 + below(70), 16 + below(9), Layout::numbered(number));
     check_shrinking(200 + below(600), 150 + below(400), Layout::numbered(number));
+    check_shifted_shrinking(16 + below(400), 16 + below(300), Layout::numbered(number));
+    if (number % 7 == 0) check_steadying(Layout::numbered(number));
     if (number < 32) check_silhouettes(16 + below(400), 16 + below(300), Layout::numbered(number));
   }
   for (const auto& [width, height] :
        {std::pair{320, 240}, {640, 480}, {1280, 720}, {1920, 1080}, {8192, 16}, {16, 8192}}) {
     for (const int channels : {1, 3, 4}) check_shrinking(width, height, {channels});
+    check_shifted_shrinking(width, height, {width == 640 ? 4 : 3});
   }
+  for (const float side : {10.0F, 24.0F, 32.0F, 64.0F}) check_shifted_patch(side);
   for (const int width : {16, 17, 29, 30, 31, 33, 63, 64, 65, 161}) {
     const Grid grid = Grid::over(width, 19 + below(20));
     for (const int percent : {0, 2, 20, 50, 90, 100}) {
