@@ -1,9 +1,11 @@
 """Failures in one line."""
 
+import sys
+
 import click
 
 from harec_edge.errors import HarecError
-from harec_edge.sources.redaction import redact
+from harec_edge.sources.redaction import looks_like_url, redact, redact_source
 
 _EXTRA_MODULES = {
     "view": ("PIL", "noto_cjk_sans_jp_regular", "flask", "waitress"),
@@ -32,7 +34,7 @@ def missing_extra(error: ModuleNotFoundError) -> str | None:
 def explain_failure(error: Exception) -> str | None:
     """One line for the user, with no password in it; None for a bug, which deserves its traceback."""
     if isinstance(error, click.ClickException):
-        message = error.format_message()
+        message = _without_passwords(error.format_message())
     elif isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     elif isinstance(error, HarecError | OSError):
@@ -44,3 +46,13 @@ def explain_failure(error: Exception) -> str | None:
     else:
         return None
     return redact(" ".join(message.splitlines()))
+
+
+def _without_passwords(message: str) -> str:
+    """click quotes the arguments that it refuses, and a slip can make one of a URL or a part of it."""
+    if message.startswith("Got unexpected extra argument"):
+        return "Got an unexpected extra argument: put a source that has spaces in quotes"
+    for argument in sys.argv[1:]:
+        if ("/" in argument or "@" in argument) and looks_like_url(argument):
+            message = message.replace(argument, redact_source(argument))
+    return message

@@ -7,11 +7,11 @@ import os
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from harec_edge.cli.options import camera_size_option, fps_option, positive
+from harec_edge.cli.options import positive, source_options
 from harec_edge.cli.stopping import on_stop_signal
 from harec_edge.errors import SourceError
 
@@ -61,8 +61,7 @@ def _check_label(_context: click.Context, _parameter: click.Parameter, label: st
     show_default=True,
     help="Time to get in place before each take from a live source.",
 )
-@fps_option
-@camera_size_option
+@source_options
 def record(
     label: str,
     data: Path,
@@ -70,8 +69,7 @@ def record(
     takes: int,
     seconds: float,
     countdown: int,
-    fps: float | None,
-    size: tuple[int, int] | None,
+    **of_source: Any,
 ) -> None:
     """Record clips of one action into a data set.
 
@@ -82,7 +80,7 @@ def record(
 
     # The random part keeps names apart whatever the clock says, and a Pi has no battery for its clock.
     session = f"{time.strftime('%Y%m%d-%H%M%S')}-{os.urandom(4).hex()}"
-    with open_source(source, fps=fps, size=size, reconnect=False) as frames:
+    with open_source(source, reconnect=False, **of_source) as frames:
         on_stop_signal(frames.stop)
         data.mkdir(parents=True, exist_ok=True)  # A wrong path fails before anyone starts acting.
         pictures = frames.pictures()

@@ -1,15 +1,15 @@
 """`harec run`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from harec_edge.cli.options import (
-    camera_size_option,
-    fps_option,
     model_option,
     positive,
     rectangle,
+    source_options,
     threshold_option,
 )
 from harec_edge.cli.stopping import on_stop_signal
@@ -46,15 +46,14 @@ from harec_edge.cli.stopping import on_stop_signal
     multiple=True,
     help="An area to ignore, in pixels. Repeatable.",
 )
-@fps_option
-@camera_size_option
+@source_options
 @click.option(
     "--timeout",
     type=positive,
     default=3.0,
     metavar="SECONDS",
     show_default=True,
-    help="Silence after which a live source is reconnected.",
+    help="Silence after which a live source or a pipe is lost.",
 )
 def run(
     source: str,
@@ -66,14 +65,13 @@ def run(
     debug: bool,
     thresholds: tuple[tuple[str, float], ...],
     ignore: tuple[tuple[int, int, int, int], ...],
-    fps: float | None,
-    size: tuple[int, int] | None,
     timeout: float,
+    **of_source: Any,
 ) -> None:
     """Print the actions in a video or camera as they happen.
 
-    SOURCE is a video file, a folder of images, a USB camera's number, `picamera` or a stream's URL.
-    The variable HAREC_SOURCE can give it instead, which keeps a password out of the process list.
+    SOURCE is a video file, a folder of images, a USB camera's number, `picamera`, a stream's URL, or `-`
+    for a pipe. The variable HAREC_SOURCE can give it instead, to keep a password out of the process list.
     """
     on_stop_signal()
     from harec_edge.cli.camera_loop import watch
@@ -85,9 +83,9 @@ def run(
     if debug and not (out or preview):
         raise click.UsageError("--debug changes the picture, so it needs --out or --preview")
     if out:
-        refuse_overwriting(out, Path(source), Path(model))
+        refuse_overwriting(out, Path("/dev/stdin" if source == "-" else source), Path(model))
     recognizer = Recognizer(model, ignore=list(ignore) or None, thresholds=dict(thresholds))
-    with open_source(source, fps=fps, size=size, timeout_s=timeout) as frames:
+    with open_source(source, timeout_s=timeout, **of_source) as frames:
         on_stop_signal(frames.stop)
         with open_outputs(
             frames, recognizer, as_json=as_json, out=out, preview_port=port if preview else None, debug=debug

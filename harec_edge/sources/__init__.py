@@ -6,12 +6,20 @@ PyAV is imported only below this package, and only once a source is opened.
 import math
 import os
 import re
+from functools import partial
 from pathlib import Path
 
-from harec_edge.errors import HarecTypeError, HarecValueError
+from harec_edge.errors import HarecTypeError, HarecValueError, SourceError
+from harec_edge.features.clock import checked_number
+from harec_edge.sources.geometry import MAX_PIXEL_RATIO
+from harec_edge.sources.redaction import looks_like_url, redact_source
 from harec_edge.sources.source import Feed, PacketHook, Source, StatusChange
 
 __all__ = ["Source", "StatusChange", "open_source"]
+
+# Spaces and quotes come along when a URL is pasted, or kept in a file of variables.
+_URL = re.compile(r"""\s*(["']?)([A-Za-z][A-Za-z0-9+]+://.*?)\1\s*""", re.DOTALL)
+_STDIN = Path("/dev/stdin")
 
 
 def open_source(
@@ -22,19 +30,25 @@ def open_source(
     size: tuple[int, int] | None = None,
     timeout_s: float = 3.0,
     reconnect: bool = True,
+    rotate: int = 0,
+    pixel_ratio: float | None = None,
+    certificate: str | os.PathLike[str] | None = None,
     on_packet: PacketHook | None = None,
 ) -> Source:
     """Opens a source of `(frame, timestamp)` pairs, with timestamps in seconds from its first frame.
 
     Args:
         source: A video file, a folder of images, a USB camera's number or `/dev` path, `"picamera"`
-            (`"picamera:1"` for the second one) or a stream's URL.
+            (`"picamera:1"` for the second one), a stream's URL, a pipe, or `"-"` for standard input.
         colour: BGR frames if true. Otherwise read-only grey frames, which cost no conversion.
-        fps: The rate of an image folder, the rate to ask of a camera, or a rate that replaces a file's
-            own timestamps. A stream sets its own.
+        fps: The rate of an image folder, the rate to ask of a camera, or a rate that replaces a
+            recording's own timestamps. A live stream sets its own.
         size: The width and height to ask of a camera; 640x480 by default.
-        timeout_s: How long a live source may stay silent before it counts as lost.
-        reconnect: Whether a lost live source is opened again. If not, the loss raises `SourceError`.
+        timeout_s: How long a live source or a pipe may stay silent before it counts as lost.
+        reconnect: Whether a lost source is waited for. If not, the loss raises `SourceError`.
+        rotate: Degrees clockwise, a multiple of 90, after any turn that the video itself declares.
+        pixel_ratio: A stored pixel's width over its height, in place of what the video declares.
+        certificate: A PEM file to trust in place of the system's: the camera's own, or its issuer's.
         on_packet: Called with each compressed video packet and its timestamp, on the thread that decodes.
 
     Raises:
@@ -49,9 +63,19 @@ def open_source(
             raise HarecValueError(f"expected a positive number as {name}, got {value}")
     if size is not None and not (len(size) == 2 and all(side > 0 for side in size)):
         raise HarecValueError(f"expected a positive width and height as size, got {size}")
-    feed = _open_feed(source, fps, size or (640, 480), timeout_s, reconnect, on_packet)
+    if checked_number(rotate, "rotate") % 90:
+        raise HarecValueError(f"expected 0, 90, 180 or 270 degrees clockwise as rotate, got {rotate}")
+    if pixel_ratio is not None:
+        pixel_ratio = checked_number(pixel_ratio, "pixel_ratio")
+        if not 1 / MAX_PIXEL_RATIO <= pixel_ratio <= MAX_PIXEL_RATIO:
+            raise HarecValueError(
+                f"expected a pixel's width over its height, from 1/{MAX_PIXEL_RATIO} to {MAX_PIXEL_RATIO}, "
+                f"as pixel_ratio, got {pixel_ratio:g}"
+            )
+    trusted = None if certificate is None else Path(certificate)
+    feed = _open_feed(source, fps, size or (640, 480), timeout_s, reconnect, trusted, on_packet)
     feed.on_packet = on_packet
-    return Source(feed, colour)
+    return Source(feed, colour, int(rotate), pixel_ratio)
 
 
 def _open_feed(
@@ -60,21 +84,36 @@ def _open_feed(
     size: tuple[int, int],
     timeout_s: float,
     reconnect: bool,
+    certificate: Path | None,
     on_packet: PacketHook | None,
 ) -> Feed:
-    from harec_edge.sources import images, live, picamera, streams, usb, video
+    from harec_edge.sources import images, live, picamera, pipes, urls, usb, video
 
     if isinstance(source, str | int):
         text = str(source)
-        if re.match(r"[A-Za-z][A-Za-z0-9+]+://", text):
-            return streams.open_url(text, timeout_s, reconnect, on_packet)
+        if match := _URL.fullmatch(text):
+            server = urls.Server(match[2], fps, timeout_s, certificate)
+            first = server.connect()
+            if isinstance(first, video.VideoFile):
+                return first
+            return live.LiveFeed(first, server.reconnect if reconnect else None, on_packet)
         if match := re.fullmatch(r"picamera(?::([0-9]+))?", text):
-            number = int(match[1] or 0)
-            return live.LiveFeed(lambda: picamera.PiCamera(number, size, fps, timeout_s), reconnect)
-        source = f"/dev/video{int(text)}" if re.fullmatch(r"[0-9]+", text) else text
-    path = Path(source)
+            connect = partial(picamera.PiCamera, int(match[1] or 0), size, fps, timeout_s)
+            return live.LiveFeed(connect(), connect if reconnect else None, on_packet)
+        if re.fullmatch(r"[0-9]+", text):
+            source = f"/dev/video{int(text)}"
+        elif text == "-":
+            source = _STDIN
+    if looks_like_url(text := os.fspath(source) if isinstance(source, os.PathLike) else str(source)):
+        raise SourceError(
+            f"cannot read {redact_source(text)}: No such file, and a URL begins as rtsp://host or http://host"
+        )
+    path = Path(text)
+    if path.is_fifo() or (path == _STDIN and not path.is_file()):
+        return pipes.PipeFeed(None if path == _STDIN else path, fps, timeout_s, reconnect, on_packet)
     if path.is_char_device() or str(path).startswith(("/dev/video", "/dev/v4l/")):
-        return live.LiveFeed(lambda: usb.UsbCamera(path, size, fps, timeout_s), reconnect, None, on_packet)
+        plug_in = partial(usb.UsbCamera, path, size, fps, timeout_s)
+        return live.LiveFeed(plug_in(), plug_in if reconnect else None, on_packet)
     if path.is_dir():
         return images.ImageFolder(path, fps)
     recording = video.open_video(path, fps)

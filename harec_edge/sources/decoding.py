@@ -1,98 +1,145 @@
-"""Opening a container with FFmpeg, and putting its frames on a timeline."""
+"""Timed packets in, pictures out."""
 
-from pathlib import Path
+from __future__ import annotations
+
+import math
+from collections import deque
 
 import av
-from av.container import InputContainer
+import numpy as np
+from av.sidedata.sidedata import SideDataContainer
 from av.video.stream import VideoStream
 
-from harec_edge.errors import SourceError
-from harec_edge.features.clock import ASSUMED_FPS
-from harec_edge.sources.redaction import redact
+from harec_edge.sources.geometry import Geometry, declared_geometry
+from harec_edge.sources.picture import Picture, luma
+from harec_edge.sources.source import Packet, PacketHook
 
-MAX_PIXELS = 8192 * 8192
-# Checked against a frame's header, before the decoder allocates it.
-_DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS)}
-# These carry no times, and FFmpeg makes some up.
-UNTIMED_FORMATS = ("mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc")
-_FASTEST_FPS = 480
-
-
-def open_container(
-    location: str,
-    name: str,
-    options: dict[str, str],
-    *,
-    format: str | None = None,
-    timeout: tuple[float, float] | None = None,
-) -> tuple[InputContainer, VideoStream]:
-    """Opens `location` and picks its video. Errors mention `name`, never `location`."""
-    try:
-        # FFmpeg's messages quote the URL, password included, if the host program has turned them on.
-        with av.logging.Capture():
-            container = av.open(
-                location,
-                format=format,
-                container_options=options,  # Kept from the decoder, which has a video_size of its own.
-                options=_DECODER_OPTIONS,
-                metadata_errors="replace",
-                timeout=timeout,
-            )
-    except av.FFmpegError as error:
-        reason = explain(error)
-    else:
-        stream = container.streams.best("video")
-        # FFmpeg's "tty" format would play a text file as a video of its text.
-        if isinstance(stream, VideoStream) and stream.codec_context and container.format.name != "tty":
-            stream.codec_context.options = dict(_DECODER_OPTIONS)
-            return container, stream
-        container.close()
-        reason = "expected video, found none that can be decoded"
-    # Raised out here so that FFmpeg's error, which holds the URL, is not its context.
-    raise SourceError(f"cannot read {name}: {reason}")
+_MOST_IN_FLIGHT = 128  # packets inside a decoder, with its threads and its reordering
+_VISIBLE_LEVELS = 24
+_VISIBLE_SHARE = 0.05
+_SAMPLED_ROWS = 60
+_LONGEST_BLIND_S = 4.0  # a stream that refreshes itself gradually may never send another key frame
 
 
-def open_file(path: Path) -> tuple[InputContainer, VideoStream]:
-    """Opens a local file. A playlist in disguise cannot send FFmpeg to the network."""
-    options = {"protocol_whitelist": "file", "pattern_type": "none"}
-    return open_container(f"file:{path}", redact(str(path)), options)
+class Decoder:
+    """Gives each frame its packet's time, less the first frame's, and withholds those that damage has spoilt.
 
-
-def explain(error: av.FFmpegError) -> str:
-    """FFmpeg's reason, without the location that its own message holds."""
-    if isinstance(error, av.error.ExitError):
-        return "timed out"
-    if isinstance(error, av.error.InvalidDataError | av.error.EOFError):
-        return "expected video, got data that is damaged or of another kind"
-    return str(error.strerror)
-
-
-def nominal_fps(stream: VideoStream) -> float:
-    """The rate that the stream declares. One with uneven times may declare its clock's rate instead."""
-    rates = (stream.guessed_rate, stream.average_rate)
-    return next((float(rate) for rate in rates if rate and rate <= _FASTEST_FPS), ASSUMED_FPS)
-
-
-class Timeline:
-    """Turns a container's times into seconds that start at 0 and always advance.
-
-    A missing time is one frame after the last. After a step back, as where two recordings were joined,
-    time carries on from where it was.
+    Unless `reorders`, the packets' times are taken in the order that the frames are shown.
     """
 
-    def __init__(self, fps: float) -> None:
-        self._period = 1 / fps
-        self._offset: float | None = None
-        self.latest = -self._period
+    def __init__(self, stream: VideoStream, reorders: bool, on_packet: PacketHook | None) -> None:
+        self.damaged_at: float | None = None
+        self.frames = 0
+        self._codec = stream.codec_context
+        self._reorders = reorders
+        self._on_packet = on_packet
+        self._unreported: deque[tuple[Packet, float]] = deque(maxlen=_MOST_IN_FLIGHT)
+        self._times: dict[int, float] = {}
+        self._serial = 0
+        self._zero: float | None = None
+        self._latest = -math.inf
+        self._skipping = False
+        # The container's ratio overrules the codec's, which alone can change in mid-stream.
+        ratio = stream.sample_aspect_ratio
+        self._container_ratio = None if ratio == self._codec.sample_aspect_ratio else ratio
+        self._geometry = Geometry()
+        self._missed_one = False
+        self._shown: av.VideoFrame | None = None
+        self._blind_until = -math.inf
 
-    def place(self, time: float | None) -> float:
-        """The timestamp of the next frame, whose own time is `time`."""
-        expected = self.latest + self._period
-        if time is None:
-            self.latest = expected
-        elif self._offset is None or time + self._offset <= self.latest:
-            self._offset = expected - time
-            self.latest = expected
-        else:
-            self.latest = time + self._offset
-        return self.latest
+    def decode(self, packet: Packet, time: float, skip: bool = False) -> list[Picture]:
+        """`skip` saves the work, for this packet and for those that depend on it."""
+        self._skipping = skip or (self._skipping and not packet.is_keyframe)
+        pictures = []
+        if not self._skipping:
+            self._serial += 1
+            self._times.pop(self._serial - _MOST_IN_FLIGHT, None)
+            if not packet.is_discard:
+                self._times[self._serial] = time
+            # The decoder hands a packet's pts on to its frame, so that carries a number which is unique.
+            pts, packet.pts = packet.pts, self._serial
+            pictures = self._pictures(packet)
+            packet.pts = pts
+        if self._on_packet:
+            self._unreported.append((packet, time))
+            self._report()
+        return pictures
+
+    def drain(self) -> list[Picture]:
+        """The frames still inside the decoder when the packets have ended."""
+        pictures = self._pictures(None)
+        self._report()
+        return pictures
+
+    def _report(self) -> None:
+        while self._on_packet and self._unreported and self._zero is not None:
+            packet, time = self._unreported.popleft()
+            self._on_packet(packet, max(time - self._zero, 0.0))
+
+    def _pictures(self, packet: Packet | None) -> list[Picture]:
+        try:
+            frames = self._codec.decode(packet)
+        except av.FFmpegError:
+            self._missed_one = True
+            self._note_damage(max(self._latest, 0.0))
+            return []
+        pictures = []
+        for frame in frames:
+            self.frames += 1
+            time = self._take_time(frame.pts or self._serial)
+            if time is None:
+                continue
+            if frame.key_frame or self._zero is None:
+                self._geometry = self._read_geometry(frame)
+            if self._zero is None:
+                self._zero = time
+            time -= self._zero
+            if time > self._latest and not self._is_spoilt(frame, time):
+                self._latest, self._shown = time, frame
+                pictures.append(Picture(frame, time, self._geometry))
+        return pictures
+
+    def _take_time(self, serial: int) -> float | None:
+        if self._reorders:
+            return self._times.pop(serial, None)
+        # The earliest time that is left, but not one so early that its frame must have been lost.
+        for earliest in list(self._times):
+            time = self._times.pop(earliest)
+            if earliest >= serial - self._codec.reorder_depth:
+                return time
+        return None
+
+    def _read_geometry(self, frame: av.VideoFrame) -> Geometry:
+        # Not frame.side_data, whose reference cycle would keep each frame until a garbage collection.
+        matrix = SideDataContainer(frame).get("DISPLAYMATRIX")  # type: ignore[call-arg]
+        ratio = self._container_ratio or self._codec.sample_aspect_ratio or 1
+        return declared_geometry(None if matrix is None else bytes(matrix), float(ratio))
+
+    def _is_spoilt(self, frame: av.VideoFrame, time: float) -> bool:
+        """A patch stays in the picture until the next key frame, and a large one looks like a moving body.
+
+        Most patches in a fixed view are invisible, and withholding those too would hide real falls.
+        """
+        missed_one, self._missed_one = self._missed_one, False
+        if frame.is_corrupt:
+            self._note_damage(time)
+        elif frame.key_frame:
+            self._blind_until = -math.inf
+            return False
+        elif not missed_one:
+            return time < self._blind_until
+        if time >= self._blind_until and self._shown and _differs_visibly(frame, self._shown):
+            self._blind_until, self._shown = time + _LONGEST_BLIND_S, None
+        return time < self._blind_until
+
+    def _note_damage(self, time: float) -> None:
+        if self.damaged_at is None:
+            self.damaged_at = time
+
+
+def _differs_visibly(frame: av.VideoFrame, other: av.VideoFrame) -> bool:
+    if (frame.width, frame.height) != (other.width, other.height):
+        return True
+    step = max(frame.height // _SAMPLED_ROWS, 1)
+    ours, theirs = (luma(each)[::step, ::step].astype(np.int16) for each in (frame, other))
+    return bool(np.mean(np.abs(ours - theirs) > _VISIBLE_LEVELS) > _VISIBLE_SHARE)

@@ -38,16 +38,16 @@ class ImageFolder(Feed):
         if fps is None:
             _log.warning(NO_TIMES, self.name, self.fps)
 
-    def pictures(self) -> Iterator[Picture]:
+    def updates(self) -> Iterator[Picture]:
         unreadable = 0
         for index, path in enumerate(self._paths):
             try:
                 with closing(open_video(path)) as image:
-                    frame = next(image.pictures()).frame
+                    picture = next(image.pictures())
             except SourceError as error:
                 unreadable += 1
                 _log.warning("%s; skipping it", error)
             else:
-                yield Picture(frame, index / self.fps)
+                yield picture._replace(timestamp=index / self.fps)
         if unreadable == len(self._paths):
             raise SourceError(f"none of the {unreadable} images in {self.name} could be read")

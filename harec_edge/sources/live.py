@@ -1,149 +1,143 @@
-"""Live sources: a thread keeps reading, so the consumer always gets the newest frame."""
+"""Live sources: a thread keeps reading and reconnecting, whatever the consumer does."""
 
 import logging
-import queue
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from typing import Protocol
 
-from av import VideoFrame
-
 from harec_edge.errors import SourceError
-from harec_edge.sources.decoding import Timeline
+from harec_edge.sources.backlog import Backlog
 from harec_edge.sources.picture import Picture
-from harec_edge.sources.source import Feed, PacketHook, StatusChange
+from harec_edge.sources.source import Feed, Packet, PacketHook, StatusChange
 
 _log = logging.getLogger(__name__)
 
 _FIRST_RETRY_S = 0.25
 _SLOWEST_RETRY_S = 1.5
-_CLOSE_WAIT_S = 1.0
-# A frame that has waited this long is from before a stall.
-_STALE_S = 0.3
+CLOSE_WAIT_S = 1.0
+
+
+class Lost(SourceError):
+    """A camera that had been reached has failed."""
+
+    def __init__(self, name: str, cause: str) -> None:
+        super().__init__(name, cause)
+        self.cause = cause
+
+    def __str__(self) -> str:
+        return "lost {}: {}".format(*self.args)
 
 
 class Connection(Protocol):
-    """One session with a camera. Opening it and reading from it raise `SourceError`."""
+    """One session with a camera. Opening it raises `SourceError`."""
 
     name: str
     fps: float
     on_packet: PacketHook | None
 
-    def read(self) -> list[tuple[VideoFrame, float | None]]:
-        """Waits a limited time for data, and returns the frames it completes, with the camera's times."""
+    def batches(self) -> Iterator[list[Picture]]:
+        """Yields what has come, timed from the first frame, within a limited time. Ends by raising `Lost`."""
 
     def close(self) -> None: ...
 
 
 class LiveFeed(Feed):
-    """Reads a camera in the background. Only the first connection must succeed at once."""
+    """Reads a camera in the background. Without `reconnect`, its loss is raised to the consumer."""
 
     live = True
 
     def __init__(
-        self,
-        connect: Callable[[], Connection],
-        reconnect: bool,
-        connection: Connection | None = None,
-        on_packet: PacketHook | None = None,
+        self, connection: Connection, reconnect: Callable[[], Connection] | None, on_packet: PacketHook | None
     ) -> None:
-        self.on_packet = on_packet
-        self._changes: queue.SimpleQueue[StatusChange] = queue.SimpleQueue()
-        connection = connection or connect()
         self.name = connection.name
         self.fps = connection.fps
-        self._connect = connect
+        self.on_packet = on_packet
         self._reconnect = reconnect
-        # A SimpleQueue, because a signal handler may put to it while its own thread waits on it.
-        self._newest: queue.SimpleQueue[tuple[Picture | Exception | None, float]] = queue.SimpleQueue()
-        self._interrupted = False
+        self._backlog = Backlog(live=True)
         self._closed = threading.Event()
         self._origin: float | None = None
-        self._latest = -1.0
+        self._session_start: float | None = None
+        self._latest = 0.0
+        self._lost = False
         self._retry_s = _FIRST_RETRY_S
         self._thread = threading.Thread(
             target=self._run, args=(connection,), name="harec-source", daemon=True
         )
         self._thread.start()
 
-    def pictures(self) -> Iterator[Picture]:
-        return (item for item in self.updates() if isinstance(item, Picture))
-
     def updates(self) -> Iterator[Picture | StatusChange]:
         yield StatusChange("connecting", 0.0)
-        while not self._interrupted:
-            asked = time.monotonic()
-            item, arrived = self._newest.get()
-            while not self._changes.empty():
-                yield self._changes.get()
+        while (item := self._backlog.take()) is not None:
             if isinstance(item, Exception):
                 raise item
-            if item is not None and asked - arrived < _STALE_S:
-                yield item
+            yield item
 
     def interrupt(self) -> None:
-        self._interrupted = True
-        self._newest.put((None, 0.0))
+        self._backlog.interrupt()
 
     def close(self) -> None:
         self._closed.set()
         if threading.current_thread() is not self._thread:  # The garbage collector runs on any thread.
-            self._thread.join(_CLOSE_WAIT_S)
+            self._thread.join(CLOSE_WAIT_S)
 
     def _run(self, first: Connection) -> None:
         connection: Connection | None = first
         try:
             while connection is not None:
-                try:
-                    with closing(connection):
+                with closing(connection):
+                    try:
                         return self._read(connection)
-                except SourceError as error:
-                    self._changes.put(StatusChange("lost", max(self._latest, 0.0), str(error)))
-                    self._newest.put((None, 0.0))
-                    if not self._reconnect:
-                        raise
-                    _log.warning("%s; reconnecting", error)
+                    except Lost as loss:
+                        self._report(loss)
                 connection = self._connect_again()
         except Exception as error:
-            self._offer(error)
+            self._backlog.tell(error)
+
+    def _report(self, loss: Lost) -> None:
+        if not self._lost:
+            self._lost = True
+            self._backlog.tell(StatusChange("lost", self._latest, loss.cause))
+            if self._reconnect:
+                _log.warning("%s; reconnecting", loss)
+        if not self._reconnect:
+            raise loss
 
     def _connect_again(self) -> Connection | None:
-        while not self._closed.wait(self._retry_s):
+        while self._reconnect and not self._closed.wait(self._retry_s):
             self._retry_s = min(2 * self._retry_s, _SLOWEST_RETRY_S)
             try:
-                connection = self._connect()
+                return self._reconnect()
             except SourceError as error:
                 _log.debug("%s", error)
-            else:
-                _log.warning("%s is back", self.name)
-                return connection
         return None
 
     def _read(self, connection: Connection) -> None:
-        timeline = Timeline(connection.fps)
-        session_start: float | None = None
-        if hook := self.on_packet:
-            connection.on_packet = lambda packet, _: hook(packet, max(self._latest, 0.0))
-        while not self._closed.is_set():
-            for frame, camera_time in connection.read():
-                if session_start is None:
-                    session_start = self._begin_session()
-                    self._changes.put(StatusChange("ok", session_start))
-                self._latest = session_start + timeline.place(camera_time)
-                self._offer(Picture(frame, self._latest))
+        self._session_start = None
+        if self.on_packet:
+            connection.on_packet = self._pass_on
+        for pictures in connection.batches():
+            if self._closed.is_set():
+                return
+            for frame, timestamp, geometry in pictures:
+                self._latest = self._on_our_clock(timestamp)
+                was_lost, self._lost = self._lost, False
+                if was_lost:
+                    _log.warning("%s is back", self.name)
+                self._backlog.put(Picture(frame, self._latest, geometry), after_gap=was_lost)
 
-    def _begin_session(self) -> float:
+    def _pass_on(self, packet: Packet, timestamp: float) -> None:
+        if self.on_packet:
+            self.on_packet(packet, self._on_our_clock(timestamp))
+
+    def _on_our_clock(self, timestamp: float) -> float:
         """The camera's clock starts anew with each connection, so the outage is timed by ours."""
-        self._retry_s = _FIRST_RETRY_S
-        now = time.monotonic()
-        if self._origin is None:
-            self._origin = now
-            return 0.0
-        return max(now - self._origin, self._latest + _FIRST_RETRY_S)
-
-    def _offer(self, item: Picture | Exception) -> None:
-        with suppress(queue.Empty):
-            self._newest.get_nowait()
-        self._newest.put((item, time.monotonic()))
+        if self._session_start is None:
+            self._retry_s = _FIRST_RETRY_S
+            now = time.monotonic()
+            if self._origin is None:
+                self._origin, self._session_start = now, 0.0
+            else:
+                self._session_start = max(now - self._origin, self._latest + _FIRST_RETRY_S)
+        return self._session_start + timestamp

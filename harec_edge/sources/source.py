@@ -7,6 +7,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias
 
+from harec_edge.features.clock import note_frame
+
 if TYPE_CHECKING:
     import av
 
@@ -37,13 +39,8 @@ class Feed(ABC):
     on_packet: PacketHook | None = None
 
     @abstractmethod
-    def pictures(self) -> Iterator[Picture]:
-        """Decodes, in order. Called once."""
-
     def updates(self) -> Iterator[Picture | StatusChange]:
-        """The pictures, and each change of status before the end."""
-        yield StatusChange("ok", 0.0)
-        yield from self.pictures()
+        """Decodes, in order, and tells when it is connecting or lost. Called once."""
 
     def interrupt(self) -> None:  # noqa: B027 - only a feed that waits has anything to do
         """Wakes a consumer that waits for a picture. Safe in a signal handler."""
@@ -55,11 +52,14 @@ class Feed(ABC):
 class Source:
     """An iterator of `(frame, timestamp)`. It closes at its end, after a `with` block, or once dropped."""
 
-    def __init__(self, feed: Feed, colour: bool) -> None:
+    def __init__(self, feed: Feed, colour: bool, rotate: int = 0, pixel_ratio: float | None = None) -> None:
         self._feed = feed
         self._colour = colour
+        self._rotate = rotate
+        self._pixel_ratio = pixel_ratio
         self._updates = feed.updates()
-        self._status: SourceStatus = "connecting"
+        self._waiting: Picture | None = None
+        self._status: SourceStatus | None = None
         self._timestamp = 0.0
         self._stopped = False
         self._close = weakref.finalize(self, feed.close)
@@ -71,7 +71,7 @@ class Source:
 
     @property
     def live(self) -> bool:
-        """Whether frames arrive in real time, so that a slow consumer gets only the newest."""
+        """Whether frames arrive in real time, so that a consumer that is too slow misses some."""
         return self._feed.live
 
     @property
@@ -86,11 +86,17 @@ class Source:
 
     def updates(self) -> Iterator[Picture | StatusChange]:
         """The remaining frames unconverted, and each change of status as it happens. The last is `ended`."""
-        while not self._stopped and (item := next(self._updates, None)) is not None:
-            self._timestamp = item.timestamp
+        while not self._stopped and (item := self._waiting or next(self._updates, None)) is not None:
+            self._waiting, self._timestamp = None, item.timestamp
             if isinstance(item, StatusChange):
                 self._status = item.status
-            yield item
+                yield item
+            elif self._status != "ok":
+                self._status, self._waiting = "ok", item
+                yield StatusChange("ok", item.timestamp)
+            else:
+                note_frame(id(self), item.timestamp, self._feed.live)
+                yield self._as_asked(item) if self._rotate or self._pixel_ratio else item
         self.close()
         if self._status != "ended":
             self._status = "ended"
@@ -109,6 +115,11 @@ class Source:
         """Releases the file or device. From another thread, call `stop` instead."""
         self.stop()
         self._close()
+
+    def _as_asked(self, picture: Picture) -> Picture:
+        geometry = picture.geometry.turned(self._rotate)
+        ratio = self._pixel_ratio or geometry.pixel_ratio
+        return picture._replace(geometry=geometry._replace(pixel_ratio=ratio))
 
     def __iter__(self) -> Self:
         return self

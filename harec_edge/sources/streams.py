@@ -1,38 +1,69 @@
-"""Network streams."""
+"""A live container: its packets are read, timed and decoded, in that order."""
 
-import re
+import queue
+import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 import av
 from av.container import InputContainer
 from av.video.stream import VideoStream
 
-from harec_edge.errors import SourceError
-from harec_edge.sources.decoding import UNTIMED_FORMATS, explain, nominal_fps, open_container
-from harec_edge.sources.live import LiveFeed
-from harec_edge.sources.redaction import redact_url
-from harec_edge.sources.source import Feed, Packet, PacketHook
-from harec_edge.sources.video import VideoFile
+from harec_edge.sources.containers import UNTIMED_FORMATS, demux, explain, nominal_fps
+from harec_edge.sources.decoding import Decoder
+from harec_edge.sources.live import Lost
+from harec_edge.sources.packet_clock import PacketClock
+from harec_edge.sources.picture import Picture
+from harec_edge.sources.source import Packet, PacketHook
+from harec_edge.sources.timeline import ON_ARRIVAL, STREAMED
 
-_SCHEMES = ("rtsp", "rtsps", "http", "https", "rtmp", "tcp", "udp")
-_PASSWORD_THAT_ENDS_THE_HOST = re.compile(r"[^/?#@\[:]*:(?![0-9]+[/?#])[^@]*[/?#].*@")
-_URL_OPTIONS = {
-    # No "file": a server's playlist must not reach this machine's files.
-    "protocol_whitelist": ",".join((*_SCHEMES, "rtp", "tls", "crypto", "httpproxy")),
-    # Over UDP a lost packet smears the picture until the next key frame, which looks like motion.
-    "rtsp_transport": "tcp",
-    "allowed_media_types": "video",
-    "analyzeduration": "300000",
-}
+UNDECODABLE = "it sends no frame that can be decoded"
 # The wait for a key frame, in time-outs: a camera that saves bandwidth sends one only now and then.
 _KEY_FRAME_TIMEOUTS = 10
+_DECODER_BEHIND_S = 3.0
+
+
+class _Arrival(NamedTuple):
+    packet: Packet
+    time: float
+
+
+class _Doorman:
+    """Notes when each packet comes. It has a thread of its own, because decoding would blur those times."""
+
+    def __init__(self, receive: Callable[[], _Arrival]) -> None:
+        self._arrivals: queue.SimpleQueue[_Arrival | Exception] = queue.SimpleQueue()
+        self._closed = False
+        self._thread = threading.Thread(target=self._run, args=(receive,), name="harec-packets", daemon=True)
+        self._thread.start()
+
+    def take(self, patience_s: float | None) -> _Arrival | None:
+        try:
+            arrival = self._arrivals.get(timeout=patience_s)
+        except queue.Empty:
+            return None
+        if isinstance(arrival, Exception):
+            raise arrival
+        return arrival
+
+    def close(self) -> None:
+        self._closed = True
+        self._thread.join()
+
+    def _run(self, receive: Callable[[], _Arrival]) -> None:
+        try:
+            while not self._closed:
+                self._arrivals.put(receive())
+        except Exception as error:
+            self._arrivals.put(error)
 
 
 class StreamConnection:
-    """An open live container."""
+    """An open live container. One whose format has no times is timed by its packets' arrival."""
 
     on_packet: PacketHook | None = None
+    _when_only_other_data_comes = "timed out"
 
     def __init__(self, container: InputContainer, stream: VideoStream, name: str, timeout_s: float) -> None:
         self.name = name
@@ -40,63 +71,57 @@ class StreamConnection:
         self._container = container
         self._stream = stream
         self._timeout_s = timeout_s
-        self._timed = container.format.name not in UNTIMED_FORMATS
         self._packets = self._demux()
-        self._decoded_at = time.monotonic()
+        self._doorman: _Doorman | None = None
 
-    def read(self) -> list[tuple[av.VideoFrame, float | None]]:
-        with av.logging.Capture():  # As in open_container.
-            packet = self._next_video_packet()
+    def batches(self) -> Iterator[list[Picture]]:
+        untimed = self._container.format.name in UNTIMED_FORMATS
+        doorman = self._doorman = _Doorman(self._receive) if untimed else None
+        clock = PacketClock(self._stream, self.fps, ON_ARRIVAL if untimed else STREAMED)
+        decoder = Decoder(self._stream, clock.reorders, self.on_packet)
+        decoded, decoded_at = 0, time.monotonic()
         try:
-            frames = self._stream.decode(packet)
-        except av.FFmpegError:
-            frames = []  # The next key frame repairs the picture.
-        if self.on_packet:
-            self.on_packet(packet, 0.0)
-        if frames:
-            self._decoded_at = time.monotonic()
-        elif time.monotonic() > self._decoded_at + _KEY_FRAME_TIMEOUTS * self._timeout_s:
-            raise SourceError(f"lost {self.name}: it sends no frame that can be decoded")
-        return [(frame, frame.time if self._timed else time.monotonic()) for frame in frames]
+            while True:
+                arrival = doorman.take(clock.patience_s()) if doorman else self._receive()
+                now = time.monotonic()
+                behind = arrival is not None and now > arrival.time + _DECODER_BEHIND_S
+                yield []
+                for packet, timestamp in clock.add(*arrival) if arrival else clock.flush(final=False):
+                    yield decoder.decode(packet, timestamp, skip=behind)
+                if decoder.frames > decoded:
+                    decoded, decoded_at = decoder.frames, now
+                elif now > decoded_at + _KEY_FRAME_TIMEOUTS * self._timeout_s:
+                    raise Lost(self.name, UNDECODABLE)
+        except Lost:
+            for timed in clock.flush():
+                yield decoder.decode(*timed)
+            yield decoder.drain()
+            raise
 
     def close(self) -> None:
+        if self._doorman:
+            self._doorman.close()
         with av.logging.Capture():
             self._container.close()
 
     def _demux(self) -> Iterator[Packet]:
-        return self._container.demux()
+        """Packets of any stream. An empty one lets the caller check its deadline."""
+        return demux(self._container)
 
-    def _next_video_packet(self) -> Packet:
+    def _why_it_ended(self) -> str:
+        return "the stream ended"
+
+    def _receive(self) -> _Arrival:
         # FFmpeg's own time-out misses a camera that still sends sound.
         deadline = time.monotonic() + self._timeout_s
-        reason = "the stream ended"
         try:
-            for packet in self._packets:
-                if packet.size and packet.stream is self._stream:
-                    return packet
-                if time.monotonic() > deadline:
-                    reason = "timed out"
-                    break
+            with av.logging.Capture():  # As in open_input.
+                for packet in self._packets:
+                    if packet.size and packet.stream is self._stream:
+                        return _Arrival(packet, time.monotonic())
+                    if time.monotonic() > deadline:
+                        raise Lost(self.name, self._when_only_other_data_comes)
+            cause = self._why_it_ended()
         except av.FFmpegError as error:
-            reason = explain(error)
-        raise SourceError(f"lost {self.name}: {reason}")
-
-
-def open_url(url: str, timeout_s: float, reconnect: bool, on_packet: PacketHook | None) -> Feed:
-    """A live feed, or a recording if the URL serves a file with an end."""
-    name = redact_url(url)
-    scheme, _, rest = url.partition("://")
-    if scheme.lower() not in _SCHEMES:
-        raise SourceError(f"cannot read {name}: expected one of {', '.join(_SCHEMES)}, got {scheme}")
-    if _PASSWORD_THAT_ENDS_THE_HOST.match(rest):
-        raise SourceError(f"cannot read {name}: in a password, write / ? and # as %2F %3F and %23")
-
-    def open_stream() -> tuple[InputContainer, VideoStream]:
-        location = f"{scheme.lower()}://{rest}"
-        return open_container(location, name, _URL_OPTIONS, timeout=(timeout_s, timeout_s))
-
-    container, stream = open_stream()
-    if container.duration:
-        return VideoFile(container, stream, name)
-    first = StreamConnection(container, stream, name, timeout_s)
-    return LiveFeed(lambda: StreamConnection(*open_stream(), name, timeout_s), reconnect, first, on_packet)
+            cause = explain(error)
+        raise Lost(self.name, cause)

@@ -47,7 +47,6 @@ class VideoWriter:
     def __enter__(self) -> Self:
         with self._naming_failures(), ExitStack() as stack:
             partial = stack.enter_context(atomic_path(self.path))
-            partial.touch()  # An unwritable folder fails now, not after the work.
             kind = _FORMATS[self.path.suffix.lower()]
             options = {} if kind == "matroska" else {"movflags": "+faststart"}
             self._container = stack.enter_context(av.open(f"file:{partial}", "w", kind, options))

@@ -1,6 +1,8 @@
+import runpy
 import sys
 import threading
 import time
+from pathlib import Path
 
 import av
 import numpy as np
@@ -11,7 +13,7 @@ from harec_edge.errors import SourceError
 from harec_edge.sources import open_source
 from support.fakes import picamera2
 from support.fakes.picamera2 import Picamera2
-from support.processes import wait_for
+from support.processes import PROJECT, wait_for
 from support.scenes import film, room, walker
 
 
@@ -25,7 +27,7 @@ def camera(monkeypatch):
     assert Picamera2.opened == 0
 
 
-@pytest.mark.parametrize("size", [(640, 480), (704, 576), (323, 243)])
+@pytest.mark.parametrize("size", [(640, 480), (704, 528), (323, 243)])
 def test_row_padding_never_reaches_the_frame(monkeypatch, size):
     orange = av.VideoFrame.from_ndarray(np.full((48, 64, 3), (20, 100, 200), np.uint8), "bgr24")
     lay_out = picamera2.make_array
@@ -52,15 +54,56 @@ def test_predict_finds_the_person_in_each_of_the_cameras_layouts(layout):
     assert recognizer.foreground().shape == size[::-1]
 
 
-def test_a_slow_consumer_skips_frames_and_gets_the_sensors_times():
+@pytest.mark.parametrize(
+    ("module", "options", "mode", "size"),
+    [
+        ("Module 2", {}, ((1640, 1232), 10), (640, 480)),
+        ("Module 2", {"fps": 60}, ((1640, 1232), 8), (640, 480)),
+        ("Module 2", {"size": (1280, 720)}, ((1640, 1232), 10), (1280, 962)),
+        ("Module 2", {"size": (1920, 1080), "fps": 15}, ((3280, 2464), 10), (1920, 1442)),
+        ("Module 3", {}, ((2304, 1296), 10), (640, 360)),
+        ("Module 3", {"fps": 100}, ((2304, 1296), 10), (640, 360)),
+        ("High Quality", {}, ((2028, 1520), 12), (640, 480)),
+    ],
+)
+def test_the_whole_sensor_is_shown_in_its_own_shape(monkeypatch, module, options, mode, size):
+    monkeypatch.setattr(Picamera2, "module", module)
+    with open_source("picamera", colour=False, **options) as source:
+        assert next(source)[0].shape == size[::-1]
+    assert (Picamera2.mode["size"], Picamera2.mode["bit_depth"]) == mode
+    assert min(Picamera2.shown) > 0.99
+
+
+@pytest.mark.parametrize(("module", "area"), [("Module 2", 0.15), ("Module 3", 0.33)])
+def test_the_example_shows_the_whole_sensor_where_the_default_would_crop(monkeypatch, module, area):
+    monkeypatch.setattr(Picamera2, "module", module)
+    with Picamera2() as camera:
+        camera.configure(camera.create_video_configuration({"size": (640, 480)}))
+    assert np.prod(Picamera2.shown) == pytest.approx(area, abs=0.01)
+
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Picamera2, "capture_request", interrupt)
+    runpy.run_path(PROJECT / "examples" / "picamera2_loop.py")
+    assert min(Picamera2.shown) > 0.99
+
+
+def test_frames_have_the_sensors_times():
     with open_source("picamera", fps=0.5, size=(64, 48)) as source:
         assert source.live
-        _, before = next(source)
-        captured = Picamera2.captured
-        wait_for(lambda: Picamera2.captured >= captured + 4)
-        _, after = next(source)
-    assert after - before >= 6
-    assert before % 2 == after % 2 == 0
+        times = [next(source)[1] for _ in range(3)]
+    assert times == sorted(set(times))
+    assert all(time % 2 == 0 for time in times)
+
+
+def test_a_busy_camera_leaks_no_descriptor():
+    with Picamera2():
+        before = len(list(Path("/proc/self/fd").iterdir()))
+        for _ in range(5):
+            with pytest.raises(SourceError, match="in use"):
+                open_source("picamera")
+        assert len(list(Path("/proc/self/fd").iterdir())) <= before
 
 
 def test_a_camera_that_stalls_is_reopened_and_time_runs_on(monkeypatch, caplog):
