@@ -5,7 +5,6 @@ import hashlib
 import json
 import logging
 import os
-import time
 import zipfile
 from contextlib import suppress
 from pathlib import Path
@@ -28,7 +27,6 @@ _log = logging.getLogger(__name__)
 
 MAX_BYTES = 4 << 30
 _SUFFIX = ".harec-trace"  # nothing else in the folder is ever deleted
-_ABANDONED_S = 3600
 
 
 def default_folder() -> Path:
@@ -117,8 +115,6 @@ class TraceCache:
                 status = path.stat()
                 if not path.name.startswith("."):
                     entries.append((status.st_mtime, status.st_size, path))
-                elif status.st_mtime < time.time() - _ABANDONED_S:
-                    path.unlink()  # left by a killed run
         excess = sum(size for _, size, _ in entries) - self._max_bytes
         for _, size, path in sorted(entries):
             if excess > 0 and path.name not in self._used:

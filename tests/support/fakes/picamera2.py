@@ -108,7 +108,7 @@ class Picamera2:
         }
 
     def configure(self, configuration):
-        """Takes the mode that is nearest in size, and cuts from it a picture of the shape that is asked for."""
+        """Takes the mode that is nearest in size, and cuts from it a picture of the wanted shape."""
         self._configuration = configuration
         main, sensor = configuration["main"], configuration["sensor"]
         main["size"] = width, height = tuple(side // 2 * 2 for side in main["size"])
