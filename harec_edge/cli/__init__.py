@@ -16,6 +16,7 @@ from harec_edge.cli.messages import explain_failure
 _COMMANDS = {
     "demo": "harec_edge.cli.demo:demo",
     "run": "harec_edge.cli.run:run",
+    "serve": "harec_edge.cli.serve:serve",
     "record": "harec_edge.cli.record:record",
     "train": "harec_export.cli:train",
     "eval": "harec_export.cli:evaluate",

@@ -9,6 +9,7 @@ from harec_edge.sources.redaction import looks_like_url, redact, redact_source
 
 _EXTRA_MODULES = {
     "view": ("PIL", "noto_cjk_sans_jp_regular", "flask", "waitress"),
+    "serve": ("pydantic", "pydantic_core", "tomlkit", "paho", "apprise"),
     "train": (
         "sklearn",
         "scipy",

@@ -1,1 +1,1 @@
-"""Pictures of what the recognizer sees: overlays, a debug view and a browser preview. Needs `[view]`."""
+"""Pictures of what the recognizer sees: overlays, a debug view and the web page. Needs `[view]`."""

@@ -1,15 +1,9 @@
 import configparser
-import json
-import queue
 import re
+import shlex
 import signal
-import subprocess
+import socket
 import sys
-from contextlib import ExitStack
-
-import pytest
-from paho.mqtt.client import Client
-from paho.mqtt.enums import CallbackAPIVersion
 
 from support.processes import (
     DEMO_CLIP,
@@ -17,7 +11,6 @@ from support.processes import (
     HAREC,
     PATIENCE_S,
     PROJECT,
-    free_port,
     program,
     read_until,
     run,
@@ -43,17 +36,26 @@ def test_threads_give_each_camera_the_same_events():
     assert first == second
 
 
-def test_the_systemd_unit_is_valid_and_its_command_works(tmp_path):
+def test_the_systemd_unit_is_valid_and_its_commands_work_and_feed_the_watchdog(tmp_path):
     text = (EXAMPLES / "harec.service").read_text().replace("/opt/harec/bin/harec", " ".join(HAREC))
+    text = text.replace("/var/lib/harec", str(tmp_path))
     (tmp_path / "harec.service").write_text(text)
     assert "harec.service" not in run(program("systemd-analyze"), "verify", tmp_path / "harec.service").stderr
     unit = configparser.ConfigParser()
     unit.read_string(text)
-    environment = CAMERA | dict([unit["Service"]["Environment"].split("=")])
-    with running(*unit["Service"]["ExecStart"].split(), env=environment) as service:
-        assert json.loads(service.stdout.readline())["phase"] == "start"
-        service.terminate()
-        assert service.wait(PATIENCE_S) == 0
+    for _ in ("the first start", "a later one"):
+        run(*shlex.split(unit["Service"]["ExecStartPre"]))
+    with (tmp_path / "harec.toml").open("a") as config:
+        config.write("[web]\nport = 0\n")
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as systemd:
+        systemd.bind(str(tmp_path / "notify"))
+        systemd.settimeout(PATIENCE_S)
+        environment = CAMERA | {"NOTIFY_SOCKET": tmp_path / "notify"}
+        with running(*unit["Service"]["ExecStart"].split(), env=environment) as service:
+            assert [systemd.recv(99) for _ in range(2)] == [b"READY=1", b"WATCHDOG=1"]
+            read_until(service.stdout, "lounge  ok")
+            service.terminate()
+            assert service.wait(PATIENCE_S) == 0
 
 
 def test_a_cpp_program_links_the_core_and_follows_a_walker(tmp_path):
@@ -67,46 +69,6 @@ def test_a_cpp_program_links_the_core_and_follows_a_walker(tmp_path):
     sightings = re.findall(r"([\d.]+) s: person \d+ at x (\d+)", lines)
     assert len(sightings) >= 8
     assert all(abs(float(x) - walker(float(time) - 1)[0]) < 25 for time, x in sightings)
-
-
-@pytest.fixture
-def broker(tmp_path):
-    """The port of a new broker, and a function that returns the next message on a topic."""
-    port = free_port()
-    (tmp_path / "mosquitto.conf").write_text(f"listener {port} 127.0.0.1\nallow_anonymous true\n")
-    inbox = queue.Queue()
-    listener = Client(CallbackAPIVersion.VERSION2)
-    listener.on_message = lambda _client, _data, message: inbox.put(message)
-    listener.on_subscribe = lambda *_: inbox.put("subscribed")
-
-    def receive(topic):
-        while (message := inbox.get(timeout=PATIENCE_S)).topic != topic:
-            pass
-        return message.payload.decode()
-
-    with ExitStack() as stack:
-        command = running(program("mosquitto"), "-c", tmp_path / "mosquitto.conf", stderr=subprocess.STDOUT)
-        read_until(stack.enter_context(command).stdout, " running")
-        listener.connect("127.0.0.1", port)
-        listener.subscribe("#")
-        listener.loop_start()
-        stack.callback(listener.loop_stop)
-        stack.callback(listener.disconnect)
-        assert inbox.get(timeout=PATIENCE_S) == "subscribed"
-        yield port, receive
-
-
-@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL], ids=["stopped", "killed"])
-def test_home_assistant_gets_the_entity_its_events_and_its_availability(broker, ending):
-    port, receive = broker
-    arguments = ["picamera", "--host", "127.0.0.1", "--port", port, "--name", "hall"]
-    with running(sys.executable, EXAMPLES / "home_assistant.py", *arguments, env=CAMERA) as example:
-        entity = json.loads(receive("homeassistant/event/harec_hall/config"))
-        assert receive(entity["availability_topic"]) == "online"
-        assert json.loads(receive(entity["state_topic"]))["event_type"] in entity["event_types"]
-        example.send_signal(ending)
-        assert receive(entity["availability_topic"]) == "offline"
-        assert example.wait(PATIENCE_S) == (0 if ending == signal.SIGTERM else -signal.SIGKILL)
 
 
 def test_the_workflows_pass_actionlint():

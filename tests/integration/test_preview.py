@@ -35,7 +35,7 @@ def get(preview, path, host=None):
         return response.status, response.read()
 
 
-@pytest.mark.parametrize("path", ["/", "/view", "/static/preview.js"])
+@pytest.mark.parametrize("path", ["/", "/view", "/static/page.js"])
 @pytest.mark.parametrize("host", ["camera.example", "localhost.example:8000"])
 def test_another_host_name_is_refused(preview, path, host):
     assert get(preview, path, host)[0] == 400
@@ -86,7 +86,7 @@ def test_the_page_shows_the_camera_and_keeps_a_label_as_text(browser, tmp_path):
         sockets = psutil.Process(command.pid).net_connections()
         assert [tuple(each.laddr) for each in sockets] == [("127.0.0.1", urlsplit(url).port)]
         browser.get(url)
-        wait_for(lambda: LABEL in text("events") and text("people"))
+        wait_for(lambda: LABEL in text("recent") and text("people"))
         wait_for(lambda: browser.find_element("id", "frame").get_property("naturalWidth") == 640)
         assert not browser.find_elements("tag name", "b")
         assert not browser.get_log("browser")

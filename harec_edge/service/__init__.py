@@ -1,0 +1,1 @@
+"""`harec serve`: cameras in, and alerts with their evidence out. Needs `[serve]`."""

@@ -1,0 +1,242 @@
+"""What the service makes of one camera's updates: alerts, evidence, the diary and the presence."""
+
+import logging
+import math
+import threading
+import time
+from collections.abc import Collection, Mapping, Sequence
+from concurrent.futures import Executor
+from typing import Any
+
+from harec_edge import Alert, Event, HarecError, Person, Prediction, Rule, Rules, Update
+from harec_edge.service.courier import Presence
+from harec_edge.service.diary import Diary
+from harec_edge.service.dispatch import Dispatcher
+from harec_edge.service.recorder import Recorder
+from harec_edge.service.reel import Reel
+from harec_edge.service.secrecy import Secrets
+from harec_edge.service.storage import Storage
+from harec_edge.sources.picture import Pixels
+from harec_edge.view.live import View, jpeg
+from harec_edge.view.overlay import annotate
+
+_log = logging.getLogger(__name__)
+
+_STEP_S = 0.19  # between steps, unless a frame brings news
+_EMPTY_STILL_S = 1.0  # between the stills of an empty room
+_STEADY_S = 1.0  # for which a presence must last to be passed on
+_QUIET_S = 0.5  # without a frame, after which our clock takes over from the camera's
+_SILENT_S = 40.0  # after which a camera that has reported no failure is lost all the same
+_WAITING = Prediction(None, 0.0, (), (), "calibrating")
+
+
+def _painted(update: Update | None) -> Pixels | None:
+    if update and update.picture and update.prediction:
+        return annotate(update.picture.pixels(colour=True), update.prediction)
+    return None
+
+
+class Camera:
+    """Its clock follows the source's timestamps, and runs on through outages and reconnections.
+
+    `step` is for the camera's own thread, and the rest for any.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        rules: Mapping[str, Rule],
+        filmed_actions: Collection[str],
+        storage: Storage,
+        dispatcher: Dispatcher,
+        writer: Executor,
+        secrets: Secrets,
+        *,
+        geometry: Mapping[str, Any],
+        retimed: bool,
+    ) -> None:
+        self.name = name
+        self.rule_by_name = rules
+        self.live = True
+        self.status = "connecting"
+        self.cause: str | None = None
+        self.latest: Update | None = None  # with a picture
+        self.due = -math.inf  # the source's timestamp from which `step` wants the next update
+        self.reel = Reel(retimed)
+        self.recorder = Recorder(storage, writer, self.reel, geometry, self._wall, self._photograph)
+        self.lock = threading.RLock()
+        self._rules = Rules({"down": None, **rules})
+        self._filmed_actions = filmed_actions
+        self._storage = storage
+        self._dispatcher = dispatcher
+        self._secrets = secrets
+        self._diary = Diary(storage.history, name)
+        self._now = self._offset = 0.0
+        self._epoch = time.time()
+        self._stepped_at = self._heard_at = time.monotonic()
+        self._still_due = 0.0
+        self._last_clear: Update | None = None
+        self._seen = self._told = Presence(self.status, 0, None)
+        self._seen_since = 0.0
+        self._saved_falls: set[tuple[str, bool]] = set()
+        if saved := storage.history.recall(f"rules/{name}"):
+            try:
+                self._rules.load_state(*saved)
+            except HarecError as error:
+                _log.warning("%s: its saved alerts are set aside: %s", name, error)
+
+    @property
+    def active(self) -> tuple[Alert, ...]:
+        with self.lock:
+            return self._rules.active
+
+    @property
+    def someone_is_down(self) -> bool:
+        return any(settled for _, settled in self._saved_falls)
+
+    def step(self, update: Update) -> None:
+        with self.lock:
+            self._heard_at = time.monotonic()
+            change = update.change
+            if self.live and change and change.status in ("connecting", "ok") and not update.picture:
+                self._offset = self.reel.offset = self._extrapolated() - update.timestamp
+            self.due = update.timestamp + _STEP_S
+            if change:
+                self._set_status(change.status, change.cause)
+            if update.prediction and update.prediction.status != "no-signal":
+                self._last_clear = update
+            events = [self._on_our_clock(event) for event in update.events]
+            # Events with no frame are the last ones of a source that has ended or failed.
+            seen = update.prediction or (self._last_prediction() if events else self._standing_answer())
+            self._advance(update.timestamp + self._offset, seen, events)
+            stills = self._storage.pictures and not self.reel.has_packets
+            if stills and update.picture and (self._now >= self._still_due or (seen and seen.people)):
+                self._still_due = self._now + _EMPTY_STILL_S
+                self.reel.add_still(update.picture, self._now)
+
+    def tick(self) -> None:
+        """Moves a live camera's time on while it gives no frames. The caller holds the lock."""
+        if self.live and self.status != "ended" and time.monotonic() - self._heard_at > _QUIET_S:
+            if time.monotonic() - self._heard_at > _SILENT_S and self.status != "lost":
+                self._set_status("lost", "it gives no frames")
+            self._advance(self._extrapolated(), self._standing_answer(), [])
+
+    def fail(self, cause: str) -> None:
+        """The source cannot be opened or read. A file will not get better, so its alert does not wait."""
+        with self.lock:
+            self._set_status("lost", cause)
+            self._advance(self._extrapolated() if self.live else self._now, None, [])
+            if not self.live and (rule := self.rule_by_name.get("camera")):
+                self._advance(self._now + rule.for_s + _STEP_S, None, [])
+
+    def finish(self, for_good: bool) -> None:
+        """No more frames will come. Alerts stay open for the next start, unless the source has run out."""
+        with self.lock:
+            if for_good:
+                self._announce(self._rules.finish())
+            self.live = False
+            self.recorder.finish(self._now)
+            self._diary.flush()
+            self._storage.history.remember(f"rules/{self.name}", self._rules.save_state())
+
+    def acknowledge(self, alert_id: str | None = None) -> None:
+        """One alert, or all of the camera's."""
+        with self.lock:
+            for alert in self._rules.active:
+                if alert_id in (None, alert.id):
+                    self._announce(self._rules.acknowledge(alert.id))
+
+    def day(self, start: float, end: float) -> list[dict[str, Any]]:
+        with self.lock:
+            return self._diary.between(start, end)
+
+    def view(self) -> View:
+        """The latest frame with its people marked, drawn on the caller's thread."""
+        latest = self.latest
+        if latest and latest.prediction and self.status in ("ok", "no-signal"):
+            return View(_painted(latest), latest.prediction.status, latest.prediction.people, ())
+        return View(_painted(latest), self.status, (), ())
+
+    def _photograph(self) -> bytes | None:
+        """Of a covered camera, it shows the last that could be seen."""
+        frame = _painted(self._last_clear or self.latest)
+        return None if frame is None else jpeg(frame)
+
+    def _wall(self, moment: float) -> float:
+        return self._epoch + moment
+
+    def _extrapolated(self) -> float:
+        return self._now + time.monotonic() - self._stepped_at
+
+    def _on_our_clock(self, event: Event) -> Event:
+        end = None if event.end is None else event.end + self._offset
+        return event._replace(start=event.start + self._offset, end=end)
+
+    def _last_prediction(self) -> Prediction:
+        return (self.latest and self.latest.prediction) or _WAITING
+
+    def _standing_answer(self) -> Prediction | None:
+        """What holds between frames."""
+        if self.status == "lost":
+            return None
+        return _WAITING if self.status == "connecting" else self._last_prediction()
+
+    def _set_status(self, status: str, cause: str | None) -> None:
+        self.cause = cause and self._secrets.hide(cause)
+        if status != self.status:
+            self.status = status
+            self._dispatcher.status(self.name, status, self.cause, self._wall(self._now))
+
+    def _advance(self, now: float, seen: Prediction | None, events: Sequence[Event]) -> None:
+        now = max(now, self._now)
+        elapsed, self._now, self._stepped_at = now - self._now, now, time.monotonic()
+        if self.live:  # Taken afresh: over weeks the camera's clock drifts, and ours gets set.
+            self._epoch = time.time() - now
+        for event in events:
+            filmed = event.phase == "start" and event.label in self._filmed_actions
+            clip = self.recorder.film_event(event.start) if filmed else None
+            self._dispatcher.event(self.name, event, self._wall, clip)
+        if seen:
+            self._diary.note(seen, self._epoch + now, elapsed)
+            if events or seen.events:
+                seen = seen._replace(events=tuple(events))
+        if alerts := self._rules.update(seen, now):
+            self._announce(alerts)
+        pending = self._rules.pending
+        if self._storage.pictures and (pending or self.recorder.takes):
+            self.recorder.advance(now, pending, self.rule_by_name)
+        if pending or self._saved_falls:
+            self._save_falls(pending)
+        self._pass_on_presence(seen.people if seen else ())
+
+    def _announce(self, alerts: Sequence[Alert]) -> None:
+        for alert in alerts:
+            snapshot = None
+            if alert.phase == "start" and self._storage.pictures:
+                self.recorder.film_alert(alert, self.rule_by_name[alert.rule], self._now)
+                snapshot = self._photograph()
+            self._dispatcher.alert(
+                self.name, alert, self._wall, self._now, snapshot, self._rules.save_state()
+            )
+
+    def _save_falls(self, pending: Sequence[Alert]) -> None:
+        """Stores a fall at once, and again when they have come to rest, so that a restart still raises it."""
+        falls = {
+            (alert.id, self._now - alert.start > 3)
+            for alert in pending
+            if self.rule_by_name[alert.rule].awaits_rising
+        }
+        if falls != self._saved_falls:
+            self._saved_falls = falls
+            with self._storage.history.transaction():
+                self._storage.history.remember(f"rules/{self.name}", self._rules.save_state())
+
+    def _pass_on_presence(self, people: Sequence[Person]) -> None:
+        seen = Presence(self.status, len(people), people[0].posture if people else None)
+        if seen != self._seen:
+            self._seen, self._seen_since = seen, self._now
+        if seen != self._told and (
+            self._now - self._seen_since >= _STEADY_S or seen.status != self._told.status
+        ):
+            self._told = seen
+            self._dispatcher.presence(self.name, self._told)

@@ -1,0 +1,108 @@
+"""One camera's thread: it opens the source, feeds the recognizer, and starts again after any failure."""
+
+import logging
+import re
+import threading
+from collections.abc import Mapping
+from typing import Any
+
+from harec_edge import HarecError, Model, Recognizer, Update, open_source, watch
+from harec_edge.events.interpreter import DEFAULT_THRESHOLD
+from harec_edge.service.camera import Camera
+from harec_edge.service.config import ConfigFile
+from harec_edge.service.schema import Areas, CameraConfig
+from harec_edge.service.storage import Storage
+from harec_edge.sources import Source
+
+_log = logging.getLogger(__name__)
+
+_RETRY_S = 2.0
+# Whatever is no file may come up later.
+_NO_FILE = re.compile(r"[A-Za-z][A-Za-z0-9+]+://.*|picamera(:\d+)?|\d+|/dev/.*|-", re.DOTALL)
+
+
+def geometry_of(config: CameraConfig) -> dict[str, Any]:
+    """The options of `open_source` that turn or stretch the picture, where they are set."""
+    return config.model_dump(include={"rotate"}, exclude_defaults=True)
+
+
+def resting_thresholds(model: Model, actions: list[str]) -> Mapping[str, float]:
+    """A resting state raises events only if asked, which a rule about it does."""
+    return {label: DEFAULT_THRESHOLD for label in actions if label in model.info.resting}
+
+
+class Runner(threading.Thread):
+    def __init__(self, camera: Camera, file: ConfigFile, model: Model, storage: Storage) -> None:
+        super().__init__(name=f"harec-camera-{camera.name}", daemon=True)
+        self.camera = camera
+        self.model = model
+        self.failed = False
+        self._config = config = file.config.cameras[camera.name]
+        self.areas: Areas = config  # replace it to change them
+        self._storage = storage
+        camera.live = bool(_NO_FILE.fullmatch(config.source))
+        self._location = config.source if camera.live else file.resolve(config.source)
+        self._stopping = threading.Event()
+        self._source: Source | None = None
+        self._recognizer = self._new_recognizer()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        if source := self._source:
+            source.stop()
+
+    def run(self) -> None:
+        camera = self.camera
+        while not self._stopping.is_set():
+            try:
+                self._follow_source()
+                break
+            except Exception as error:  # Even a bug must not end the other cameras, or go unnoticed.
+                expected = isinstance(error, HarecError | OSError)
+                if camera.status != "lost":
+                    _log.warning("%s: %s", camera.name, error, exc_info=not expected)
+                self._recognizer.finish("lost")
+                camera.fail(str(error) if expected else "an unexpected error")
+                if not camera.live:
+                    self.failed = True
+                    break
+                self._stopping.wait(_RETRY_S)
+        camera.finish(for_good=not (self.failed or self._stopping.is_set()))
+
+    def _follow_source(self) -> None:
+        config, camera = self._config, self.camera
+        with open_source(
+            self._location,
+            fps=config.fps,
+            size=(config.size[0], config.size[1]) if config.size else None,
+            timeout_s=config.timeout_s,
+            on_packet=camera.reel.add_packet if self._storage.pictures else None,
+            **geometry_of(config),
+        ) as source:
+            self._source, camera.live = source, source.live
+            if self._stopping.is_set():
+                return
+            while not self._follow_frames(source):
+                camera.step(Update(camera.due, self._recognizer.finish()))
+                self._recognizer = self._new_recognizer()
+
+    def _follow_frames(self, source: Source) -> bool:
+        """True when the source has ended, and False when the areas have changed."""
+        camera = self.camera
+        for update in watch(source, self._recognizer):
+            # Most frames take only these two tests.
+            if update.picture:
+                camera.latest = update
+            if update.timestamp >= camera.due or update.events or update.change:
+                camera.step(update)
+                if not camera.live:
+                    camera.recorder.catch_up()
+                if self.areas is not self._recognized_areas and update.picture:
+                    return False
+        return True
+
+    def _new_recognizer(self) -> Recognizer:
+        areas = self._recognized_areas = self.areas
+        actions = [rule.action for rule in self.camera.rule_by_name.values() if rule.action]
+        thresholds = {**resting_thresholds(self.model, actions), **self._config.thresholds}
+        return Recognizer(self.model, zones=areas.zones, ignore=areas.ignore or None, thresholds=thresholds)
