@@ -13,6 +13,7 @@ import click
 from harec_edge.cli.printing import printable
 from harec_edge.cli.stopping import on_stop_signal
 from harec_edge.errors import HarecError
+from harec_edge.service.memory import share_one_heap
 
 _STARTER = Path(__file__).parents[1] / "service" / "starter.toml"
 
@@ -31,6 +32,7 @@ def serve(config: Path, as_json: bool, init: bool) -> None:
     if not config.exists():
         raise HarecError(f"{config} does not exist: harec serve --init writes a starter")
     on_stop_signal()
+    share_one_heap()
     from harec_edge.service.config import ConfigFile
     from harec_edge.service.secrecy import SecretiveFormatter
     from harec_edge.service.service import Service

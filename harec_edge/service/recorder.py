@@ -10,6 +10,7 @@ from typing import Any
 from harec_edge.events.rule import Rule
 from harec_edge.results import Alert
 from harec_edge.service.clips import write_clip
+from harec_edge.service.memory import return_free_memory
 from harec_edge.service.reel import LEAD_S, Reel, Shot
 from harec_edge.service.storage import Storage
 
@@ -130,3 +131,4 @@ class Recorder:
     def _store(self, name: str, shots: list[Shot]) -> None:
         self._storage.attempt(lambda: write_clip(self._storage.clip(name), shots, self._geometry))
         self._storage.trim()
+        return_free_memory()

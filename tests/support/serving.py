@@ -5,7 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import tomlkit
@@ -41,6 +41,17 @@ def first(lines, **fields):
     return wait_for(lambda: only(lines, **fields))[0]
 
 
+def gather(pipe, lines, parse=str):
+    """Adds the pipe's lines to a list as they come."""
+
+    def read():
+        with suppress(ValueError):  # the pipe was closed
+            for line in pipe:
+                lines.append(parse(line))
+
+    threading.Thread(target=read, daemon=True).start()
+
+
 class Restartable:
     """A process that a test may kill and start again."""
 
@@ -67,13 +78,8 @@ class Service(Restartable):
     def start(self):
         self._launch(*HAREC, "serve", self.config, "--json", env=self._env)
         self.url = read_until(self.process.stderr, "Page at").split()[-1]
-        for pipe, kept, parse in (
-            (self.process.stdout, self.lines, json.loads),
-            (self.process.stderr, self.log, str),
-        ):
-            threading.Thread(
-                target=kept.extend, args=(map(parse, iter(pipe.readline, "")),), daemon=True
-            ).start()
+        gather(self.process.stdout, self.lines, json.loads)
+        gather(self.process.stderr, self.log)
 
     def stop(self):
         self.process.send_signal(signal.SIGTERM)
@@ -118,7 +124,7 @@ class Broker(Restartable):
 
     def start(self):
         (self._folder / "mosquitto.conf").write_text(
-            f"listener {self.port} 127.0.0.1\nallow_anonymous true\nlog_type information\n"
+            f"listener {self.port} 127.0.0.1\nallow_anonymous true\nuser root\nlog_type information\n"
         )
         self._launch(program("mosquitto"), "-c", "mosquitto.conf", stderr=subprocess.STDOUT)
         read_until(self.process.stdout, " running")
