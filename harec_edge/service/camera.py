@@ -16,6 +16,7 @@ from harec_edge.service.recorder import Recorder
 from harec_edge.service.reel import Reel
 from harec_edge.service.secrecy import Secrets
 from harec_edge.service.storage import Storage
+from harec_edge.sources.geometry import Geometry
 from harec_edge.sources.picture import Pixels
 from harec_edge.view.live import View, jpeg
 from harec_edge.view.overlay import annotate
@@ -52,7 +53,6 @@ class Camera:
         writer: Executor,
         secrets: Secrets,
         *,
-        geometry: Mapping[str, Any],
         retimed: bool,
     ) -> None:
         self.name = name
@@ -63,7 +63,7 @@ class Camera:
         self.latest: Update | None = None  # with a picture
         self.due = -math.inf  # the source's timestamp from which `step` wants the next update
         self.reel = Reel(retimed)
-        self.recorder = Recorder(storage, writer, self.reel, geometry, self._wall, self._photograph)
+        self.recorder = Recorder(self, storage, writer)
         self.lock = threading.RLock()
         self._rules = Rules({"down": None, **rules})
         self._filmed_actions = filmed_actions
@@ -71,7 +71,7 @@ class Camera:
         self._dispatcher = dispatcher
         self._secrets = secrets
         self._diary = Diary(storage.history, name)
-        self._now = self._offset = 0.0
+        self._now = self.offset = 0.0
         self._epoch = time.time()
         self._stepped_at = self._heard_at = time.monotonic()
         self._still_due = 0.0
@@ -94,12 +94,21 @@ class Camera:
     def someone_is_down(self) -> bool:
         return any(settled for _, settled in self._saved_falls)
 
+    @property
+    def geometry(self) -> Geometry:
+        return self.latest.picture.geometry if self.latest and self.latest.picture else Geometry()
+
+    @property
+    def _runs_on(self) -> bool:
+        """Whether time passes without frames. A recording's does not, unless its pipe has stalled."""
+        return self.status == "lost" or (self.live and self.status != "ended")
+
     def step(self, update: Update) -> None:
         with self.lock:
             self._heard_at = time.monotonic()
             change = update.change
-            if self.live and change and change.status in ("connecting", "ok") and not update.picture:
-                self._offset = self.reel.offset = self._extrapolated() - update.timestamp
+            if self._runs_on and change and change.status in ("connecting", "ok") and not update.picture:
+                self.offset = self._extrapolated() - update.timestamp
             self.due = update.timestamp + _STEP_S
             if change:
                 self._set_status(change.status, change.cause)
@@ -108,15 +117,15 @@ class Camera:
             events = [self._on_our_clock(event) for event in update.events]
             # Events with no frame are the last ones of a source that has ended or failed.
             seen = update.prediction or (self._last_prediction() if events else self._standing_answer())
-            self._advance(update.timestamp + self._offset, seen, events)
-            stills = self._storage.pictures and not self.reel.has_packets
+            self._advance(update.timestamp + self.offset, seen, events)
+            stills = self._storage.pictures and not self.reel.format
             if stills and update.picture and (self._now >= self._still_due or (seen and seen.people)):
                 self._still_due = self._now + _EMPTY_STILL_S
-                self.reel.add_still(update.picture, self._now)
+                self.reel.add_still(update.picture)
 
     def tick(self) -> None:
-        """Moves a live camera's time on while it gives no frames. The caller holds the lock."""
-        if self.live and self.status != "ended" and time.monotonic() - self._heard_at > _QUIET_S:
+        """Moves the time on while it gives no frames. The caller holds the lock."""
+        if self._runs_on and time.monotonic() - self._heard_at > _QUIET_S:
             if time.monotonic() - self._heard_at > _SILENT_S and self.status != "lost":
                 self._set_status("lost", "it gives no frames")
             self._advance(self._extrapolated(), self._standing_answer(), [])
@@ -157,20 +166,21 @@ class Camera:
             return View(_painted(latest), latest.prediction.status, latest.prediction.people, ())
         return View(_painted(latest), self.status, (), ())
 
-    def _photograph(self) -> bytes | None:
+    def photograph(self) -> bytes | None:
         """Of a covered camera, it shows the last that could be seen."""
         frame = _painted(self._last_clear or self.latest)
         return None if frame is None else jpeg(frame)
 
-    def _wall(self, moment: float) -> float:
+    def wall(self, moment: float) -> float:
+        """The Unix time of a moment on the camera's clock."""
         return self._epoch + moment
 
     def _extrapolated(self) -> float:
         return self._now + time.monotonic() - self._stepped_at
 
     def _on_our_clock(self, event: Event) -> Event:
-        end = None if event.end is None else event.end + self._offset
-        return event._replace(start=event.start + self._offset, end=end)
+        end = None if event.end is None else event.end + self.offset
+        return event._replace(start=event.start + self.offset, end=end)
 
     def _last_prediction(self) -> Prediction:
         return (self.latest and self.latest.prediction) or _WAITING
@@ -185,7 +195,7 @@ class Camera:
         self.cause = cause and self._secrets.hide(cause)
         if status != self.status:
             self.status = status
-            self._dispatcher.status(self.name, status, self.cause, self._wall(self._now))
+            self._dispatcher.status(self.name, status, self.cause, self.wall(self._now))
 
     def _advance(self, now: float, seen: Prediction | None, events: Sequence[Event]) -> None:
         now = max(now, self._now)
@@ -195,7 +205,7 @@ class Camera:
         for event in events:
             filmed = event.phase == "start" and event.label in self._filmed_actions
             clip = self.recorder.film_event(event.start) if filmed else None
-            self._dispatcher.event(self.name, event, self._wall, clip)
+            self._dispatcher.event(self.name, event, self.wall, clip)
         if seen:
             self._diary.note(seen, self._epoch + now, elapsed)
             if events or seen.events:
@@ -214,10 +224,8 @@ class Camera:
             snapshot = None
             if alert.phase == "start" and self._storage.pictures:
                 self.recorder.film_alert(alert, self.rule_by_name[alert.rule], self._now)
-                snapshot = self._photograph()
-            self._dispatcher.alert(
-                self.name, alert, self._wall, self._now, snapshot, self._rules.save_state()
-            )
+                snapshot = self.photograph()
+            self._dispatcher.alert(self.name, alert, self.wall, self._now, snapshot, self._rules.save_state())
 
     def _save_falls(self, pending: Sequence[Alert]) -> None:
         """Stores a fall at once, and again when they have come to rest, so that a restart still raises it."""

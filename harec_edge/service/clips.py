@@ -2,16 +2,17 @@
 
 import itertools
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
 
 import av
+from av.video.stream import VideoStream
 
 from harec_edge.files import atomic_path
 from harec_edge.service.reel import Format, Shot
 from harec_edge.sources import open_source
+from harec_edge.sources.geometry import Geometry
 from harec_edge.sources.picture import Picture
 from harec_edge.sources.writer import VideoWriter
 
@@ -21,24 +22,22 @@ _ENCODED_FPS = 15
 _ENCODED_SIDE = 960
 
 
-def write_clip(path: Path, shots: Sequence[Shot], geometry: Mapping[str, Any]) -> None:
-    """`geometry` holds the options of `open_source` that turn or stretch this camera's picture."""
+def write_clip(path: Path, shots: Sequence[Shot], geometry: Geometry) -> None:
     format = shots[0].format
     if format is None:
-        stills = (shot.still._replace(timestamp=shot.time) for shot in shots if shot.still)
-        encode_pictures(path, stills, _ENCODED_FPS)
-    elif format.plays_in_browsers and not geometry:
+        encode_pictures(path, (shot.still for shot in shots if shot.still), _ENCODED_FPS)
+    elif format.plays_in_browsers:
         with atomic_path(path) as partial:
-            _mux(f"file:{partial}", "mp4", format, shots)
+            _mux(f"file:{partial}", "mp4", format, shots, geometry)
     else:
         # In memory, to spare the SD card.
         with os.fdopen(os.memfd_create("clip"), "rb") as memory:
             location = f"/proc/self/fd/{memory.fileno()}"
-            times = _mux(f"file:{location}", "matroska", format, shots)
-            with open_source(location, **geometry) as source:
-                # Packets with no times of their own were timed in decoding order.
+            times = _mux(f"file:{location}", "matroska", format, shots, geometry)
+            with open_source(location, fps=_ENCODED_FPS) as source:
+                # With a rate, frames are only counted: packets may have been timed in decoding order.
                 pairs = zip(source.pictures(), times, strict=False)
-                pictures = (picture._replace(timestamp=time) for picture, time in pairs)
+                pictures = (Picture(picture.frame, time, geometry) for picture, time in pairs)
                 encode_pictures(path, pictures, _ENCODED_FPS)
 
 
@@ -54,18 +53,24 @@ def encode_pictures(path: Path, pictures: Iterable[Picture], fps: float) -> None
                 writer.write(pixels[::step, ::step], picture.timestamp)
 
 
-def _mux(location: str, kind: str, format: Format, shots: Sequence[Shot]) -> list[float]:
+def _mux(location: str, kind: str, format: Format, shots: Sequence[Shot], geometry: Geometry) -> list[float]:
     """Returns the frames' times, in order."""
-    timed = _timed_packets(shots)
+    timed = [
+        (data, index == 0, time - shots[0].time)
+        for shot in shots
+        for index, (data, time) in enumerate(shot.packets)
+        if time >= shots[0].time  # What is shown before the first key frame needs an earlier one.
+    ]
     shown = [round(time / _TICK) for _, _, time in timed]
     order = sorted(range(len(shown)), key=shown.__getitem__)
     for earlier, later in itertools.pairwise(order):  # a muxer refuses equal times
         shown[later] = max(shown[later], shown[earlier] + 1)
-    # Decoding times follow from the times of showing, which is all that some sources give.
+    # Decoding times follow from the times of showing.
     decoded = sorted(shown)
     delay = max(decode - show for decode, show in zip(decoded, shown, strict=True))
     with av.open(location, "w", kind, {"movflags": "+faststart"} if kind == "mp4" else {}) as container:
         stream = container.add_stream_from_template(format.template, opaque=True, time_base=_TICK)
+        _orient(stream, geometry)
         for (data, key, _), show, decode in zip(timed, shown, decoded, strict=True):
             packet = av.Packet(data)
             packet.stream, packet.time_base, packet.is_keyframe = stream, _TICK, key
@@ -74,34 +79,9 @@ def _mux(location: str, kind: str, format: Format, shots: Sequence[Shot]) -> lis
     return [float(tick * _TICK) for tick in decoded]
 
 
-def _timed_packets(shots: Sequence[Shot]) -> list[tuple[bytes, bool, float]]:
-    """Each packet, whether it is a key frame, and when it is shown, counted from the first."""
-    timed: list[tuple[bytes, bool, float]] = []
-    previous, start, latest = None, 0.0, 0.0
-    for shot in shots:
-        offsets = _offsets(shot)
-        if previous:
-            start = max(start + _interval(previous, shot), latest + 0.001)
-        for index, ((data, _, _), offset) in enumerate(zip(shot.packets, offsets, strict=True)):
-            if previous or offset >= 0:  # what is shown before the first key frame needs an earlier one
-                timed.append((data, index == 0, start + offset))
-        previous, latest = shot, start + max(offsets)
-    return timed
-
-
-def _offsets(shot: Shot) -> list[float]:
-    """From its key frame, by the camera's own clock unless that is missing or has jumped."""
-    arrivals = [time - shot.time for _, _, time in shot.packets]
-    stamps = [pts for _, pts, _ in shot.packets if pts is not None]
-    if shot.format and shot.format.tick_s and len(stamps) == len(arrivals):
-        own = [(pts - stamps[0]) * shot.format.tick_s for pts in stamps]
-        if min(own) > -1 and max(own) < arrivals[-1] + 5:
-            return own
-    return arrivals
-
-
-def _interval(earlier: Shot, later: Shot) -> float:
-    arrival, first, second = later.time - earlier.time, earlier.packets[0][1], later.packets[0][1]
-    tick_s = later.format.tick_s if later.format and later.format is earlier.format else None
-    own = (second - first) * tick_s if tick_s and first is not None and second is not None else 0
-    return own if 0 < own < arrival + 5 else arrival
+def _orient(stream: VideoStream, geometry: Geometry) -> None:
+    """Tells players how to show the stored picture, by FFmpeg's matrix in fixed point."""
+    x, y = (-(1 << 16) if flip else 1 << 16 for flip in (geometry.flip_x, geometry.flip_y))
+    a, b, c, d = (0, y, x, 0) if geometry.transpose else (x, 0, 0, y)
+    stream.set_display_matrix((a, b, 0, c, d, 0, 0, 0, 1 << 30))
+    stream.codec_context.sample_aspect_ratio = Fraction(geometry.pixel_ratio).limit_denominator(1000)

@@ -71,9 +71,8 @@ class ConfigFile:
         self._parse(text)
         target = self.path.resolve()
         with atomic_path(target) as partial:
-            partial.touch(0o600)
-            partial.write_bytes(text.encode())
             shutil.copymode(target, partial)
+            partial.write_bytes(text.encode())
         return areas
 
     def _text(self) -> str:
@@ -98,6 +97,9 @@ class ConfigFile:
                 self.secrets.add(table.password.get_secret_value())
         for url in config.notify.urls:
             self.secrets.add(url)
+        for name, camera in config.cameras.items():
+            if camera.certificate and not self.resolve(camera.certificate).is_file():
+                raise HarecValueError(f"cameras.{name}.certificate: expected the path of a PEM file")
         _check_references(config)
         return config
 

@@ -2,10 +2,10 @@
 
 import math
 import os
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import Executor, Future
 from dataclasses import dataclass
-from typing import Any
+from typing import Protocol
 
 from harec_edge.events.rule import Rule
 from harec_edge.results import Alert
@@ -13,6 +13,7 @@ from harec_edge.service.clips import write_clip
 from harec_edge.service.memory import return_free_memory
 from harec_edge.service.reel import LEAD_S, Reel, Shot
 from harec_edge.service.storage import Storage
+from harec_edge.sources.geometry import Geometry
 
 _SHORTEST_S, _LONGEST_S = 5.0, 60.0  # of a clip, after its condition began
 _DRAFT_S = 3.0  # after a fall, which a restart must not take with it
@@ -28,24 +29,28 @@ class _Take:
     shots: list[Shot] | None = None  # once it is complete
 
 
-class Recorder:
-    """For one camera. Times are on the camera's clock, which `wall` turns into Unix time."""
+class Filmed(Protocol):
+    """What a recorder needs of its camera."""
 
-    def __init__(
-        self,
-        storage: Storage,
-        writer: Executor,
-        reel: Reel,
-        geometry: Mapping[str, Any],
-        wall: Callable[[float], float],
-        photograph: Callable[[], bytes | None],
-    ) -> None:
+    reel: Reel
+    offset: float  # from the source's clock to the camera's
+
+    @property
+    def geometry(self) -> Geometry: ...
+
+    def wall(self, moment: float) -> float: ...
+
+    def photograph(self) -> bytes | None: ...
+
+
+class Recorder:
+    """For one camera, on whose clock all times are."""
+
+    def __init__(self, camera: Filmed, storage: Storage, writer: Executor) -> None:
+        self._camera = camera
+        self._reel = camera.reel
         self._storage = storage
         self._writer = writer
-        self._reel = reel
-        self._geometry = geometry
-        self._wall = wall
-        self._photograph = photograph
         self.takes: dict[str, _Take] = {}
         self._job: Future[None] | None = None
 
@@ -78,7 +83,7 @@ class Recorder:
             if take.shots is None and now >= (
                 take.since + _SHORTEST_S if self._reel.filling_up else take.end
             ):
-                take.shots = self._reel.cut(take.since, now)
+                take.shots = self._cut(take, now)
             complete = take.wanted and take.shots is not None
             if complete or now >= take.draft_at:
                 take.draft_at = math.inf
@@ -86,7 +91,7 @@ class Recorder:
             if complete:
                 del self.takes[name]
         filming = (take.since - LEAD_S for take in self.takes.values() if take.shots is None)
-        self._reel.keep_from = min(filming, default=math.inf)
+        self._reel.keep_from = min(filming, default=math.inf) - self._camera.offset
 
     def finish(self, now: float) -> None:
         """No more frames will come. A fall that may yet raise an alert is kept too."""
@@ -113,14 +118,17 @@ class Recorder:
             self.takes[alert.id] = take
         return self.takes[alert.id]
 
+    def _cut(self, take: _Take, now: float) -> list[Shot]:
+        return self._reel.cut(take.since - self._camera.offset, now - self._camera.offset)
+
     def _write(self, name: str, take: _Take, now: float) -> None:
-        shots = self._reel.cut(take.since, now) if take.shots is None else take.shots
+        shots = self._cut(take, now) if take.shots is None else take.shots
         if shots:
             take.stored = True
-            began = self._wall(shots[0].time)
+            began = self._camera.wall(shots[0].time + self._camera.offset)
             self._storage.history.write("INSERT OR REPLACE INTO clips VALUES (?, ?)", name, began)
             # After a restart, the alert may start before the camera is back.
-            if not take.wanted and (snapshot := self._photograph()):
+            if not take.wanted and (snapshot := self._camera.photograph()):
                 self._storage.save(self._storage.snapshot(name), snapshot)
             self._job = self._writer.submit(self._store, name, shots)
 
@@ -129,6 +137,6 @@ class Recorder:
         self._storage.remove(self._storage.snapshot(name))
 
     def _store(self, name: str, shots: list[Shot]) -> None:
-        self._storage.attempt(lambda: write_clip(self._storage.clip(name), shots, self._geometry))
+        self._storage.attempt(lambda: write_clip(self._storage.clip(name), shots, self._camera.geometry))
         self._storage.trim()
         return_free_memory()

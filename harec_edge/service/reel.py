@@ -1,6 +1,7 @@
 """A camera's last seconds, in memory: its own packets or, if it has none worth keeping, small pictures."""
 
 import io
+import itertools
 import math
 from collections import deque
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 import av
 from av.video.reformatter import VideoReformatter
 
-from harec_edge.sources.decoding import UNTIMED_FORMATS
+from harec_edge.sources.containers import UNTIMED_FORMATS
 from harec_edge.sources.picture import Picture
 
 LEAD_S = 10.0  # of a clip, before its condition began
@@ -23,25 +24,22 @@ class Format:
     """What a connection's packets need to be written, kept for after it has closed."""
 
     def __init__(self, stream: Any, retimed: bool) -> None:
-        codec, container = stream.codec_context, stream.container.format.name
+        codec = stream.codec_context
         self.codec: str = codec.codec.canonical_name
         self.identity = self.codec, codec.width, codec.height, codec.extradata
-        untimed = retimed or container in (*UNTIMED_FORMATS, "avi") or not stream.time_base
-        self.tick_s = None if untimed else float(stream.time_base)
-        # Without their own times, reordered frames would play out of order.
+        # Such packets are timed in decoding order, which is not the order in which B-frames are shown.
+        untimed = retimed or stream.container.format.name in (*UNTIMED_FORMATS, "avi")
         self.plays_in_browsers = (
             self.codec == "h264"
             and codec.pix_fmt in ("yuv420p", "yuvj420p")
             and not (untimed and codec.has_b_frames)
         )
-        if self.codec in _COMPRESSED:
-            # A stream of an output that is never written is how PyAV keeps a copy of the codec's parameters.
-            holder = av.open(io.BytesIO(), "w", "matroska")
-            self.template = holder.add_stream_from_template(stream, opaque=True)
+        # A stream of an output that is never written is how PyAV keeps a copy of the codec's parameters.
+        self.template = av.open(io.BytesIO(), "w", "matroska").add_stream_from_template(stream, opaque=True)
 
 
 class Shot:
-    """What can be decoded by itself: packets from a key frame on, as (data, pts, time), or one still."""
+    """What can be decoded by itself: packets from a key frame on, each with its time, or one still."""
 
     __slots__ = ("format", "packets", "size", "still", "time")
 
@@ -49,48 +47,45 @@ class Shot:
         self.time = time
         self.format = format
         self.still = still
-        self.packets: list[tuple[bytes, int | None, float]] = []
+        self.packets: list[tuple[bytes, float]] = []
         self.size = 0
 
 
 class Reel:
-    """One thread adds to it, and another may cut from it."""
+    """Times are the source's. One thread adds to it, and another may cut from it."""
 
     def __init__(self, retimed: bool) -> None:
-        self.offset = 0.0  # from the source's clock to the camera's
         self.keep_from = math.inf  # for clips that are still being filmed
-        self.has_packets = False
         self.filling_up = False
+        self.format: Format | None = None  # None while it needs stills
         self._retimed = retimed
         self._shots: deque[Shot] = deque()
         self._open: Shot | None = None
         self._stream: object = None
-        self._format: Format | None = None
         self._shrinker = VideoReformatter()
 
-    def add_packet(self, packet: Any, timestamp: float) -> None:
-        time = timestamp + self.offset
+    def add_packet(self, packet: Any, time: float) -> None:
         if packet.stream is not self._stream:
             self._stream, self._open = packet.stream, None
-            self._format = Format(packet.stream, self._retimed)
-            self.has_packets = self._format.codec in _COMPRESSED
-        if packet.is_keyframe and self.has_packets:
-            shot = self._open
-            if shot and shot.format and shot.format.codec == "mjpeg" and time - shot.time < _MJPEG_INTERVAL_S:
+            compressed = packet.stream.codec_context.codec.canonical_name in _COMPRESSED
+            self.format = Format(packet.stream, self._retimed) if compressed else None
+        shot = self._open
+        if self.format and (packet.is_keyframe or self.format.codec == "mjpeg"):
+            if shot and self.format.codec == "mjpeg" and time - shot.time < _MJPEG_INTERVAL_S:
                 return
-            self._open = Shot(time, self._format)
-            self._add(self._open)
-        if (shot := self._open) and shot.size < _MOST_BYTES:
-            shot.packets.append((bytes(packet), packet.pts, time))
+            shot = self._open = Shot(time, self.format)
+            self._add(shot)
+        if shot and shot.size < _MOST_BYTES:
+            shot.packets.append((bytes(packet), time))
             shot.size += packet.size
 
-    def add_still(self, picture: Picture, time: float) -> None:
+    def add_still(self, picture: Picture) -> None:
         """Shrinking costs a small part of what encoding would."""
         frame = picture.frame
         step = -(-max(frame.width, frame.height) // _STILL_SIDE)
         width, height = (max(side // step // 2 * 2, 2) for side in (frame.width, frame.height))
         small = self._shrinker.reformat(frame, width, height, "yuv420p", interpolation="POINT", threads=1)
-        shot = Shot(time, still=picture._replace(frame=small))
+        shot = Shot(picture.timestamp, still=picture._replace(frame=small))
         shot.size = width * height * 3 // 2
         self._add(shot)
 
@@ -102,13 +97,15 @@ class Reel:
         first, middle = (
             max(sum(shot.time <= time for shot in shots) - 1, 0) for time in (since - LEAD_S, since)
         )
-        chosen = [shot for shot in shots[first:] if _identity(shot) == _identity(shots[middle])]
-        last = Shot(chosen[-1].time, chosen[-1].format, chosen[-1].still)
-        last.packets = [packet for packet in chosen[-1].packets if packet[2] <= end]
-        return [*chosen[:-1], last]
+        *whole, growing = (shot for shot in shots[first:] if _identity(shot) == _identity(shots[middle]))
+        last = Shot(growing.time, growing.format, growing.still)
+        last.packets = list(itertools.takewhile(lambda packet: packet[1] <= end + 1, growing.packets))
+        return [*whole, last]
 
     def _add(self, shot: Shot) -> None:
         shots, needed = self._shots, min(shot.time - LEAD_S - _NOTICE_S, self.keep_from)
+        if shots and shot.time < shots[-1].time:  # The source was opened anew.
+            shots.clear()
         shots.append(shot)
         while len(shots) > 1 and shots[1].time <= needed:
             shots.popleft()

@@ -3,14 +3,12 @@
 import logging
 import re
 import threading
-from collections.abc import Mapping
-from typing import Any
 
 from harec_edge import HarecError, Model, Recognizer, Update, open_source, watch
 from harec_edge.events.interpreter import DEFAULT_THRESHOLD
 from harec_edge.service.camera import Camera
 from harec_edge.service.config import ConfigFile
-from harec_edge.service.schema import Areas, CameraConfig
+from harec_edge.service.schema import Areas
 from harec_edge.service.storage import Storage
 from harec_edge.sources import Source
 
@@ -18,17 +16,7 @@ _log = logging.getLogger(__name__)
 
 _RETRY_S = 2.0
 # Whatever is no file may come up later.
-_NO_FILE = re.compile(r"[A-Za-z][A-Za-z0-9+]+://.*|picamera(:\d+)?|\d+|/dev/.*|-", re.DOTALL)
-
-
-def geometry_of(config: CameraConfig) -> dict[str, Any]:
-    """The options of `open_source` that turn or stretch the picture, where they are set."""
-    return config.model_dump(include={"rotate"}, exclude_defaults=True)
-
-
-def resting_thresholds(model: Model, actions: list[str]) -> Mapping[str, float]:
-    """A resting state raises events only if asked, which a rule about it does."""
-    return {label: DEFAULT_THRESHOLD for label in actions if label in model.info.resting}
+_NO_FILE = re.compile(r".*://.*|picamera(:\d+)?|\d+|/dev/(?!stdin).*", re.DOTALL)
 
 
 class Runner(threading.Thread):
@@ -41,7 +29,8 @@ class Runner(threading.Thread):
         self.areas: Areas = config  # replace it to change them
         self._storage = storage
         camera.live = bool(_NO_FILE.fullmatch(config.source))
-        self._location = config.source if camera.live else file.resolve(config.source)
+        self._location = config.source if camera.live or config.source == "-" else file.resolve(config.source)
+        self._certificate = file.resolve(config.certificate) if config.certificate else None
         self._stopping = threading.Event()
         self._source: Source | None = None
         self._recognizer = self._new_recognizer()
@@ -77,7 +66,9 @@ class Runner(threading.Thread):
             size=(config.size[0], config.size[1]) if config.size else None,
             timeout_s=config.timeout_s,
             on_packet=camera.reel.add_packet if self._storage.pictures else None,
-            **geometry_of(config),
+            rotate=config.rotate,
+            pixel_ratio=config.pixel_ratio,
+            certificate=self._certificate,
         ) as source:
             self._source, camera.live = source, source.live
             if self._stopping.is_set():
@@ -103,6 +94,8 @@ class Runner(threading.Thread):
 
     def _new_recognizer(self) -> Recognizer:
         areas = self._recognized_areas = self.areas
-        actions = [rule.action for rule in self.camera.rule_by_name.values() if rule.action]
-        thresholds = {**resting_thresholds(self.model, actions), **self._config.thresholds}
+        # A resting state raises events only if asked, which a rule about it does.
+        actions = {rule.action for rule in self.camera.rule_by_name.values()}
+        resting = {label: DEFAULT_THRESHOLD for label in self.model.info.resting if label in actions}
+        thresholds = resting | self._config.thresholds
         return Recognizer(self.model, zones=areas.zones, ignore=areas.ignore or None, thresholds=thresholds)

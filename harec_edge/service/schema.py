@@ -11,6 +11,7 @@ from pydantic_core import PydanticCustomError
 from harec_edge.events.zones import MAX_ZONES
 from harec_edge.features.polygons import checked_polygon
 from harec_edge.results import Posture
+from harec_edge.sources.geometry import MAX_PIXEL_RATIO
 
 _LONGEST_NAME = 64
 
@@ -80,6 +81,8 @@ class CameraConfig(Areas):
     size: Annotated[list[Annotated[int, Field(gt=0)]], Field(min_length=2, max_length=2)] | None = None
     timeout_s: Positive = 3.0
     rotate: Literal[0, 90, 180, 270] = 0
+    pixel_ratio: Annotated[float, Field(ge=1 / MAX_PIXEL_RATIO, le=MAX_PIXEL_RATIO)] | None = None
+    certificate: Text | None = None
 
 
 class RuleConfig(Table):

@@ -15,7 +15,7 @@ from harec_edge.service.config import ConfigFile
 from harec_edge.service.courier import Courier, Message
 from harec_edge.service.discovery import Offer
 from harec_edge.service.dispatch import Dispatcher
-from harec_edge.service.runner import Runner, geometry_of
+from harec_edge.service.runner import Runner
 from harec_edge.service.storage import Storage
 
 _log = logging.getLogger(__name__)
@@ -140,7 +140,6 @@ class Service:
             self._dispatcher,
             self._writer,
             self._file.secrets,
-            geometry=geometry_of(config),
             retimed=config.fps is not None,
         )
         return Runner(camera, self._file, model, self._storage)

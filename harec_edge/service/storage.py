@@ -37,8 +37,6 @@ class Storage:
         self._trimming = threading.Lock()
         self._claim = _claim(folder)
         self.history = History(folder / "history.db")
-        for leftover in folder.glob("**/.partial-*"):
-            self.remove(leftover)
         for scene in () if self.pictures else folder.glob("scenes/*.state"):
             self.remove(scene)
 

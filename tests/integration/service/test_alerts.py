@@ -126,6 +126,17 @@ def test_any_source_gives_h264_that_shows_the_fall(tmp_path, name, options, kept
         assert {each[-8:] for each in packets(alert["clip"])} <= {each[-8:] for each in packets(source)}
 
 
+@pytest.mark.parametrize("options", [{}, {"codec": "mpeg4", "b": "1M"}], ids=["kept", "encoded"])
+def test_a_turned_and_squeezed_camera_gives_upright_evidence(tmp_path, options):
+    upright = held(quick_fall(), 3)
+    source = film(tmp_path / "a.mp4", [np.rot90(frame)[:, ::2].copy() for frame in upright], **options)
+    cameras = one_camera(source, rotate=90, pixel_ratio=2)
+    (alert,) = only(serve_files(tmp_path, cameras=cameras, rules=SOON), type="alert")
+    shown = list(open_source(alert["clip"]))[-1][0]
+    assert shown.shape == upright[-1].shape and difference(shown, upright[-1]) < 8
+    assert Image.open(alert["snapshot"]).size == (320, 240)
+
+
 def test_a_covered_camera_is_an_alert_and_a_missing_one_stops_no_other(fall, tmp_path):
     covered = film(tmp_path / "covered.mp4", demo(0, 4) + black(14) + held(demo(0, 0.1), 5))
     cameras = {"hall": {"source": str(covered)}, "attic": {"source": "missing.mp4"}, **one_camera(fall)}

@@ -1,9 +1,12 @@
 """Against mediamtx, mosquitto and a webhook receiver, each of which is killed, as is the service."""
 
+import itertools
 import signal
 import sqlite3
+import threading
 import time
-from contextlib import closing
+from contextlib import closing, suppress
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
@@ -11,6 +14,8 @@ import pytest
 from harec_edge import open_source
 from support.processes import FAKES, free_port, wait_for
 from support.serving import Broker, RtspCamera, Service, Webhook, first, only
+from support.stories import FPS, quick_fall
+from support.videos import encode_image
 
 
 @pytest.fixture
@@ -85,6 +90,27 @@ def test_a_lost_camera_is_an_alert_that_ends_and_the_others_run_on(stack, tmp_pa
     service.stop()
     assert not only(service.lines, camera="hall", rule="camera")
     assert list(open_source(lost["clip"])) and list(open_source(standing["clip"]))
+
+
+def test_an_mjpeg_camera_gives_a_clip_too(stack, tmp_path):
+    jpegs = [encode_image(frame, "jpg") for frame in quick_fall()]
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace;boundary=b\r\n\r\n")
+            with suppress(ConnectionError):
+                for jpeg in itertools.chain(jpegs, itertools.repeat(jpegs[-1])):
+                    self.wfile.write(b"--b\r\nContent-Type: image/jpeg\r\n\r\n" + jpeg + b"\r\n")
+                    time.sleep(1 / FPS)
+
+    server = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    stack.callback(server.shutdown)
+    cameras = {"lounge": {"source": f"http://127.0.0.1:{server.server_port}/"}}
+    service = Service(stack, tmp_path, cameras=cameras, rules={"down": {"for_s": 2}})
+    alert = first(service.lines, type="alert")
+    service.stop()
+    assert list(open_source(alert["clip"]))[-1][1] > 4
 
 
 def test_a_gesture_made_while_the_broker_hangs_is_never_delivered(stack, tmp_path, camera):
