@@ -119,7 +119,7 @@ def test_a_missing_extra_is_named_in_one_line(tmp_path, arguments, absent, extra
 def test_help_lists_every_command_and_loads_no_heavy_library():
     result = run(sys.executable, "-X", "importtime", "-m", "harec_edge.cli", "--help")
     listed = re.findall(r"^  (\w+)  ", result.stdout, re.MULTILINE)
-    assert listed == ["demo", "run", "record", "train", "eval", "export", "info", "bench"]
+    assert listed == ["demo", "run", "serve", "record", "train", "eval", "export", "info", "bench"]
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "click" in imported
     assert not imported & {"numpy", "av", "onnxruntime", "PIL", "sklearn"}
