@@ -24,7 +24,7 @@ Warp rescaling(const Grid& from, const Grid& to) {
 
 void compare(const Bytes& image, const Bytes& allowed, float elapsed, Background& background,
              Foreground& foreground) {
-  background.relight(image, foreground.mask(), elapsed);
+  background.relight(image, foreground.mask());
   foreground.update(image, background, allowed, elapsed);
 }
 

@@ -25,7 +25,7 @@ endforeach()
 # Sanitizers stop loops from being vectorised, so the kernels are also tested as they ship.
 set(kernel_sources imaging/blobs imaging/landmark imaging/morphology imaging/patch imaging/runs
   imaging/steadier imaging/working_image
-  background/background background/foreground background/lighting tracking/body_shape
+  background/background background/cast_shadows background/foreground background/lighting tracking/body_shape
   tracking/parts tracking/silhouettes)
 list(TRANSFORM kernel_sources REPLACE ".+" "../../cpp/src/\\0.cpp")
 add_executable(vectorised_kernels kernels.cpp ${kernel_sources})

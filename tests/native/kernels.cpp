@@ -235,7 +235,7 @@ void check_detection(const Grid& grid) {
       plane_of(grid, [&](int x, int y) { return inside(x, y) ? below(30) : room[grid.index(x, y)] / 2; });
   Background background;
   background.reset(grid, room);
-  background.relight(seen, none, 0.1F);
+  background.relight(seen, none);
   const Bytes expected = background.expected();
   for_each_cell(grid.bounds(), [&](int x, int y) {
     EXPECT(std::abs(expected[grid.index(x, y)] - room[grid.index(x, y)] / 2) <= 1);
@@ -271,7 +271,7 @@ void check_detection(const Grid& grid) {
   const Bytes held = random_mask(grid, 50);
   background.reset(grid, room);
   background.learn(seen, none, none, held, 1);
-  background.relight(room, random_mask(grid, 100), 0.1F);
+  background.relight(room, random_mask(grid, 100));
   for_each_cell(grid.bounds(), [&](int x, int y) {
     const int cell = grid.index(x, y);
     const int wanted = held[cell] != 0 ? room[cell] : room[cell] + (seen[cell] - room[cell]) / 5;

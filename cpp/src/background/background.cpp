@@ -12,7 +12,16 @@ using Level = std::int16_t;
 
 constexpr int kUnit = 1 << kLevelShift;
 constexpr int kMaxLevel = 400 * kUnit;  // a dimmed picture can show what was too bright to see before
+constexpr int kMinLevel = -64 * kUnit;  // and a brightened one what was too dark
 constexpr int kGainUnit = 4096;
+// The most that the kernel's 16 bits hold.
+constexpr float kMostGain = 7.9F;
+constexpr float kMostOffset = 2000;
+// Far from the light they were learnt in, as from night to day, the levels would lose range and precision.
+constexpr float kDimmestGain = 0.4F;
+constexpr float kBrightestGain = 2;
+constexpr float kFarthestOffset = 60;
+// The time constants of learning. Light and shade are learnt quickly, before they add up to foreground.
 constexpr float kLevelLagS = 4.0F;
 constexpr float kShadeLagS = 0.6F;
 constexpr float kRestlessLagS = 3.0F;
@@ -21,6 +30,14 @@ constexpr int kLevelShare = 11;
 constexpr int kEdgeShare = 24;
 constexpr int kRestlessMargin = 3;
 constexpr float kNoiseMargin = 4.5F;
+// The tolerance starts from this many grey levels, and gains one for so many of the picture's brightness.
+constexpr float kBaseTolerance = 3;
+constexpr float kBrightnessPerLevel = 40;
+constexpr Byte kMostRestless = 40;  // grey levels; a larger error is someone passing, not a leaf
+// Noise that rises by this factor and this many grey levels must be met on the same frame, or it becomes
+// foreground everywhere.
+constexpr float kNoiseJumpFactor = 1.5F;
+constexpr float kNoiseJumpLevels = 0.5F;
 
 Level high_product(Level a, Level b) { return static_cast<Level>((a * b) >> 16); }
 Level rate_for(float elapsed, float lag_s) { return static_cast<Level>(32767 * approach(elapsed, lag_s)); }
@@ -40,21 +57,23 @@ HAREC_KERNEL void learn_levels(const Byte* __restrict seen, const Byte* __restri
                                Level* __restrict levels) {
   for (int i = 0; i < count; ++i) {
     const Level usual = (changed[i] & ~foreground[i]) != 0 ? fast : slow;
-    const auto rate = static_cast<Level>(usual & -static_cast<Level>(held[i] == 0));
+    const auto rate =
+        static_cast<Level>(usual & -static_cast<Level>((held[i] == 0) & (changed[i] != kCastShadow)));
     const auto error = static_cast<Level>((seen[i] - expected[i]) * 2 * kUnit);
     const auto level =
         static_cast<Level>(levels[i] + high_product(error, rate) + ((error < 0) & (rate != 0)));
-    levels[i] = std::min<Level>(std::max<Level>(level, -64 * kUnit), kMaxLevel);
+    levels[i] = std::min<Level>(std::max<Level>(level, kMinLevel), kMaxLevel);
   }
 }
 
 HAREC_KERNEL void learn_restlessness(const Byte* __restrict seen, const Byte* __restrict expected,
-                                     const Byte* __restrict held, int count, Level rate,
-                                     Level* __restrict restlessness) {
+                                     const Byte* __restrict changed, const Byte* __restrict held, int count,
+                                     Level rate, Level* __restrict restlessness) {
   for (int i = 0; i < count; ++i) {
-    const Byte error = least(distance(seen[i], expected[i]), 40);
+    const Byte error = least(distance(seen[i], expected[i]), kMostRestless);
     const Level change = high_product(static_cast<Level>(2 * (error * kUnit - restlessness[i])), rate);
-    restlessness[i] = static_cast<Level>(restlessness[i] + (held[i] != 0 ? Level{0} : change));
+    restlessness[i] = static_cast<Level>(restlessness[i] +
+                                         ((held[i] != 0) | (changed[i] == kCastShadow) ? Level{0} : change));
   }
 }
 
@@ -94,38 +113,38 @@ void Background::reset(const Grid& grid, const Bytes& image) {
   noise_known_ = false;
 }
 
-void Background::relight(const Bytes& image, const Bytes& foreground, float elapsed) {
+void Background::relight(const Bytes& image, const Bytes& foreground) {
   light_ = measure_lighting(grid_, image, levels_, foreground);
-  relight_levels(levels_.data(), grid_.span(), static_cast<Level>(std::min(light_.gain, 7.9F) * kGainUnit),
-                 static_cast<Level>(std::clamp(light_.offset, -2000.0F, 2000.0F) * 4 + 2.5F),
+  constexpr float kRounding = 2.5F;  // half a grey level, and half of the quarter that the cast drops
+  relight_levels(levels_.data(), grid_.span(),
+                 static_cast<Level>(std::min(light_.gain, kMostGain) * kGainUnit),
+                 static_cast<Level>(std::clamp(light_.offset, -kMostOffset, kMostOffset) * 4 + kRounding),
                  expected_.data());
-  // Noise that rises must be met on the same frame, or it becomes foreground everywhere.
-  const bool jumped = !noise_known_ || light_.noise > 1.5F * noise_ + 0.5F;
-  noise_ += (light_.noise - noise_) * (jumped ? 1 : approach(elapsed, 0.3F));
-  noise_known_ = true;
-  if (jumped) renew_tolerance();
+  if (!noise_known_ || light_.noise > kNoiseJumpFactor * noise_ + kNoiseJumpLevels) renew_tolerance();
 }
 
 void Background::learn(const Bytes& image, const Bytes& changed, const Bytes& foreground, const Bytes& held,
                        float elapsed) {
-  // Far from the light they were learnt in, as from night to day, the levels would lose range and precision.
-  if (light_.gain < 0.4F || light_.gain > 2 || std::abs(light_.offset) > 60) take_as_levels(expected_);
+  if (light_.gain < kDimmestGain || light_.gain > kBrightestGain || std::abs(light_.offset) > kFarthestOffset)
+    take_as_levels(expected_);
   learn_levels(image.data(), expected_.data(), changed.data(), foreground.data(), held.data(), grid_.span(),
                rate_for(elapsed, kLevelLagS), rate_for(elapsed, kShadeLagS), levels_.data());
-  learn_restlessness(image.data(), expected_.data(), held.data(), grid_.span(),
+  learn_restlessness(image.data(), expected_.data(), changed.data(), held.data(), grid_.span(),
                      rate_for(elapsed, kRestlessLagS), restlessness_.data());
   renew_tolerance();
 }
 
 void Background::renew_tolerance() {
+  noise_ = light_.noise;
+  noise_known_ = true;
   find_tolerance(expected_.data(), restlessness_.data(), grid_.span(), grid_.stride,
-                 to_byte(static_cast<int>(3 + light_.brightness / 40)),
+                 to_byte(static_cast<int>(kBaseTolerance + light_.brightness / kBrightnessPerLevel)),
                  to_byte(static_cast<int>(kNoiseMargin * noise_)), tolerance_.data(), unrest_.data());
 }
 
 void Background::assume(int index, int value) {
   const float level = (static_cast<float>(value) - light_.offset) / light_.gain * kUnit;
-  levels_[index] = static_cast<Level>(std::clamp<float>(level, -64 * kUnit, kMaxLevel));
+  levels_[index] = static_cast<Level>(std::clamp<float>(level, kMinLevel, kMaxLevel));
   expected_[index] = to_byte(value);
 }
 

@@ -7,12 +7,15 @@
 
 namespace harec {
 
+// Marks a changed cell that is neither foreground nor learnt, as it will soon be back to what it was.
+inline constexpr std::uint8_t kCastShadow = 1;
+
 class Background {
  public:
   // Takes the whole picture as background.
   void reset(const Grid& grid, const Bytes& image);
   // Brings expected() to this frame's light.
-  void relight(const Bytes& image, const Bytes& foreground, float elapsed);
+  void relight(const Bytes& image, const Bytes& foreground);
   // Moves towards the picture and renews tolerance(). `changed` cells that are not `foreground` are light
   // and shade, and are learnt quickly. `held` cells belong to people, and are not learnt.
   void learn(const Bytes& image, const Bytes& changed, const Bytes& foreground, const Bytes& held,
@@ -39,7 +42,7 @@ class Background {
   Bytes tolerance_;
   Bytes unrest_;
   Lighting light_;
-  float noise_ = 0;
+  float noise_ = 0;  // that tolerance_ allows for
   bool noise_known_ = false;
 };
 

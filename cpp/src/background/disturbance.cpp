@@ -10,10 +10,20 @@
 namespace harec {
 namespace {
 
-constexpr int kMaxNudge = 6;  // cells
+constexpr int kMaxNudge = 6;       // cells
+constexpr int kMostMismatch = 24;  // grey levels, so that a person cannot outweigh the room
+constexpr int kNudgeRowStep = 7;
+constexpr int kNudgeHandicap = 10;  // a shift must fit better than none by one part in this many
+
+// Movement in less than one cell in so many is not surveyed, and does not stir a tile.
+constexpr int kCellsPerMoved = 100;
+constexpr int kTileCellsPerMoved = 25;
+constexpr int kTileRowStep = 3;
+constexpr float kQuietS = 0.3F;  // movement after this much rest is an outbreak
 constexpr int kSuspectTiles = 20;
-constexpr float kQuietS = 0.3F;
-constexpr float kShakeS = 0.5F;  // how long a knocked camera may rest between swings
+constexpr float kEverywhere = 0.75F;  // of the tiles
+constexpr int kSurroundings = 3;      // cells round a person's box that show the new light
+constexpr float kShakeS = 0.5F;       // how long a knocked camera may rest between swings
 
 HAREC_KERNEL int count_moved(const Byte* stillness, int count) {
   std::uint16_t moved = 0;  // a plane has fewer than 65,536 cells
@@ -27,8 +37,8 @@ HAREC_KERNEL int mismatch(const Byte* __restrict seen, const Byte* __restrict ex
   int total = 0;
   for (int i = 0; i < count; ++i) {
     const int here = seen[i] - expected[i];
-    total += std::min(std::abs(seen[i + 1] - expected[i + 1] - here), 24) +
-             std::min(std::abs(seen[i + stride] - expected[i + stride] - here), 24);
+    total += std::min(std::abs(seen[i + 1] - expected[i + 1] - here), kMostMismatch) +
+             std::min(std::abs(seen[i + stride] - expected[i + stride] - here), kMostMismatch);
   }
   return total;
 }
@@ -41,11 +51,11 @@ Warp find_nudge(const Grid& grid, const Bytes& seen, const Bytes& expected) {
   for (int dy = -kMaxNudge; dy <= kMaxNudge; ++dy) {
     for (int dx = -kMaxNudge; dx <= kMaxNudge; ++dx) {
       int cost = 0;
-      for (int y = inner.top; y < inner.bottom; y += 7) {
+      for (int y = inner.top; y < inner.bottom; y += kNudgeRowStep) {
         cost += mismatch(seen.data() + grid.index(inner.left + dx, y + dy),
                          expected.data() + grid.index(inner.left, y), inner.width(), grid.stride);
       }
-      if (dx != 0 || dy != 0) cost += cost / 10 + std::abs(dx) + std::abs(dy);
+      if (dx != 0 || dy != 0) cost += cost / kNudgeHandicap + std::abs(dx) + std::abs(dy);
       if (cost >= least_cost) continue;
       least_cost = cost;
       best = {1, 1, static_cast<float>(dx), static_cast<float>(dy)};
@@ -60,18 +70,18 @@ DisturbanceWatch::TileCounts DisturbanceWatch::survey(const Grid& grid, const By
                                                       float elapsed) {
   for (float& busy : busy_s_) busy = std::max(busy - elapsed, 0.0F);
   TileCounts tiles;
-  if (count_moved(stillness.data(), grid.span()) < grid.cells() / 100) return tiles;
+  if (count_moved(stillness.data(), grid.span()) < grid.cells() / kCellsPerMoved) return tiles;
   for (int tile = 0; tile < kTiles; ++tile) {
     const int column = tile % kTilesASide;
     const int row = tile / kTilesASide;
     const Rect rect{column * grid.width / kTilesASide, row * grid.height / kTilesASide,
                     (column + 1) * grid.width / kTilesASide, (row + 1) * grid.height / kTilesASide};
     int moved = 0;
-    for (int y = rect.top; y < rect.bottom; y += 3) {
+    for (int y = rect.top; y < rect.bottom; y += kTileRowStep) {
       const Byte* cells = stillness.data() + grid.index(rect.left, y);
       moved += static_cast<int>(std::count(cells, cells + rect.width(), 0));
     }
-    if (3 * moved <= rect.area() / 25) continue;
+    if (kTileRowStep * moved <= rect.area() / kTileCellsPerMoved) continue;
     ++tiles.stirring;
     tiles.outbreaks += busy_s_[tile] == 0 ? 1 : 0;
     busy_s_[tile] = kQuietS;
@@ -82,25 +92,24 @@ DisturbanceWatch::TileCounts DisturbanceWatch::survey(const Grid& grid, const By
 Disturbance DisturbanceWatch::update(const Grid& grid, const Bytes& seen, const Bytes& expected,
                                      const Bytes& stillness, float elapsed) {
   shaken_s_ = std::max(shaken_s_ - elapsed, 0.0F);
-  const int suspected = std::exchange(suspect_tiles_, 0);
+  const bool suspected = std::exchange(suspected_, false);
   const TileCounts tiles = survey(grid, stillness, elapsed);
-  const bool everywhere = 4 * (suspected > 0 ? tiles.stirring : tiles.outbreaks) >= 3 * kTiles;
-  const bool over = 5 * tiles.stirring < 2 * suspected;
-  const bool suspect = suspected == 0 && tiles.outbreaks >= kSuspectTiles;
-  if (!everywhere && !over && !suspect && steady()) return {};
+  const bool everywhere = ratio(suspected ? tiles.stirring : tiles.outbreaks, kTiles) >= kEverywhere;
+  const bool suspect = !suspected && tiles.outbreaks >= kSuspectTiles;
+  if (!everywhere && !suspect && steady()) return {};
   const Warp nudge = find_nudge(grid, seen, expected);
-  if (everywhere || over || nudge.shift_x != 0 || nudge.shift_y != 0) {
+  if (everywhere || nudge.shift_x != 0 || nudge.shift_y != 0) {
     shaken_s_ = kShakeS;
     return {Verdict::disturbed, nudge};
   }
   if (!suspect) return {};
-  suspect_tiles_ = tiles.stirring;
+  suspected_ = true;
   return {Verdict::suspect, {}};
 }
 
 void restore_behind(const Rect& person, const Backdrop& old, const Warp& warp, const Grid& grid,
                     const Bytes& image, Background& background) {
-  const Rect area = person.grown(3).within(grid.bounds());
+  const Rect area = person.grown(kSurroundings).within(grid.bounds());
   const auto for_each_cell = [&](auto visit) {
     for (int y = area.top; y < area.bottom; ++y) {
       const auto old_y = static_cast<int>((static_cast<float>(y) + 0.5F - warp.shift_y) / warp.scale_y);

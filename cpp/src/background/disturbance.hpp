@@ -28,7 +28,7 @@ struct Disturbance {
 };
 
 // Movement that breaks out in much of the picture at once is suspect. It is a disturbance if the picture
-// has shifted or if it is over by the next look, and someone close to the camera if it goes on.
+// has shifted or if nearly all of it stirs, and otherwise someone close to the camera.
 class DisturbanceWatch {
  public:
   void reset() { *this = {}; }
@@ -48,7 +48,7 @@ class DisturbanceWatch {
 
   std::array<float, kTiles> busy_s_{};  // counts down after movement
   float shaken_s_ = 0;                  // counts down after a disturbance
-  int suspect_tiles_ = 0;
+  bool suspected_ = false;
 };
 
 // The old background, and where people hid it.

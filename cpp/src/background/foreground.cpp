@@ -8,9 +8,13 @@ namespace harec {
 namespace {
 
 constexpr Byte kVideoBlack = 16;
-constexpr Byte kDeepestShade = 100;  // in 256ths of the background
+// The most that shade and light are taken to change a cell, in 256ths of the background.
+constexpr Byte kDeepestShade = 100;
 constexpr Byte kBrightestGlow = 64;
-constexpr float kDriftPerS = 20;  // grey levels; slower change is light, not movement
+constexpr int kSharpMargin = 4;       // an outline is a step of the tolerance and one part in this many more
+constexpr int kLeastCrowd = 4;        // firm cells among 3x3; fewer are noise or a thin line along an edge
+constexpr float kDriftPerS = 20;      // grey levels; slower change is light, not movement
+constexpr float kMostDriftS = 0.15F;  // or a slow camera would take more and more movement for light
 
 HAREC_KERNEL void subtract(const Byte* __restrict seen, const Byte* __restrict expected,
                            const Byte* __restrict allowed, int count, Byte* __restrict residual) {
@@ -31,7 +35,7 @@ HAREC_KERNEL void classify(const Byte* __restrict residual, const Byte* __restri
     const Byte too_bright = flag(excess(residual[i], 128) > share_of(expected[i], kBrightestGlow));
     const Byte edge = most(distance(residual[i - 1], residual[i + 1]),
                            distance(residual[i - stride], residual[i + stride]));
-    const Byte sharp = flag(edge > capped_sum(tolerance[i], tolerance[i] / 4));
+    const Byte sharp = flag(edge > capped_sum(tolerance[i], tolerance[i] / kSharpMargin));
     changed[i] = differs;
     firm[i] = differs & (too_dark | too_bright | sharp);
   }
@@ -63,6 +67,7 @@ void Foreground::reset(const Grid& grid) {
   residual_.fill(grid, 128);
   anchor_.fill(grid, 128);
   stillness_.fill(grid, 255);
+  shadows_.reset(grid);
   spare_ticks_ = spare_drift_ = 0;
 }
 
@@ -74,16 +79,17 @@ void Foreground::update(const Bytes& image, const Background& background, const 
   subtract(image.data(), expected.data(), allowed.data(), count, residual_.data());
 
   spare_ticks_ += elapsed * kStillnessPerS;
-  spare_drift_ += std::min(elapsed, 0.15F) * kDriftPerS;
+  spare_drift_ += std::min(elapsed, kMostDriftS) * kDriftPerS;
   track_movement(residual_.data(), tolerance, count, most(take_whole(spare_ticks_), 1),
                  take_whole(spare_drift_), anchor_.data(), stillness_.data());
 
   residual_.extend_edges(grid_);  // or any change of light would end sharply there
   classify(residual_.data(), expected.data(), tolerance, allowed.data(), count, grid_.stride, changed_.data(),
            firm_.data());
-  if (!keep_crowded(grid_, firm_, 4, scratch_)) return mask_.reset(grid_);
+  if (!keep_crowded(grid_, firm_, kLeastCrowd, scratch_)) return mask_.reset(grid_);
   fill_between(grid_, changed_, scratch_, firm_);
   close_gaps(grid_, scratch_, allowed, firm_, mask_);
+  shadows_.trim(image, background, mask_, changed_);
 }
 
 void Foreground::erase(const Run& run) {

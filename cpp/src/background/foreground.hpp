@@ -3,7 +3,7 @@
 // evidence encloses it.
 #pragma once
 
-#include "background/background.hpp"
+#include "background/cast_shadows.hpp"
 
 namespace harec {
 
@@ -35,6 +35,7 @@ class Foreground {
   Bytes scratch_;
   Bytes mask_;
   Bytes stillness_;
+  ShadowTrimmer shadows_;
   float spare_ticks_ = 0;
   float spare_drift_ = 0;
 };

@@ -12,6 +12,8 @@ constexpr double kStartingSeconds = 0.1;
 constexpr float kDeviations = 2.5F;
 // Compressed video repeats pixels exactly, which would otherwise shrink the variance to nothing.
 constexpr float kLeastVariance = 36;
+// Keeps a frozen picture from decaying into denormal numbers, which are slow.
+constexpr float kFloor = 1e-3F;
 // Time constants. Foreground is learnt slowly, so that a person who pauses stays and a moved chair fades.
 constexpr double kBackgroundSeconds = 1;
 constexpr double kForegroundSeconds = 20;
@@ -29,9 +31,8 @@ HAREC_KERNEL void classify_and_learn(const std::uint8_t* __restrict luma, std::s
     const float squared = difference * difference;
     const bool differs = squared > kDeviations * kDeviations * std::max(variance[i], kLeastVariance);
     const float rate = differs ? foreground_rate : background_rate;
-    // The floors keep a frozen picture from decaying into denormal numbers, which are slow.
-    mean[i] = std::max(mean[i] + rate * difference, 1e-3F);
-    variance[i] = std::max((1 - rate) * (variance[i] + rate * squared), 1e-3F);
+    mean[i] = std::max(mean[i] + rate * difference, kFloor);
+    variance[i] = std::max((1 - rate) * (variance[i] + rate * squared), kFloor);
     foreground[i] = differs ? marker : 0;
   }
 }

@@ -10,6 +10,15 @@ namespace {
 // thing of their own shade is likelier than a ghost.
 constexpr Byte kSettled = 13 * kStillnessPerS / 100;
 constexpr Byte kLongSettled = kStillnessPerS / 2;
+constexpr int kQuietShare =
+    4;  // the background beyond an outline must be quiet for one part in this many of the height
+// A ghost's outline has this many votes for each one against, and a few to spare.
+constexpr float kVotesPerReal = 2.5F;
+constexpr float kSpareVotes = 2;
+// The square of the votes over the area: a patch that is a ghost along a short stretch only is part of a
+// body.
+constexpr float kYoungOutline = 0.3F;
+constexpr float kOldOutline = 2;
 
 HAREC_KERNEL void find_settled(const Byte* __restrict mask, const Byte* __restrict stillness, int count,
                                Byte needed, Byte* __restrict out) {
@@ -28,7 +37,7 @@ void GhostSweeper::reset(const Grid& grid) {
 void GhostSweeper::vote(const Bytes& seen, const Bytes& expected, const Foreground& foreground) {
   votes_.assign(finder_.blobs().size(), {});
   const Bytes& mask = foreground.mask();
-  const int reach = grid_.height / 4;
+  const int reach = grid_.height / kQuietShare;
   for (const Run& run : finder_.runs()) {
     Votes& votes = votes_[run.blob];
     // Compares across the outline, a cell clear of it on each side. The outside must be quiet background
@@ -40,7 +49,6 @@ void GhostSweeper::vote(const Bytes& seen, const Bytes& expected, const Foregrou
         const int beyond = cell + step * outwards;
         if (mask[beyond] != 0 || foreground.stillness()[beyond] < kSettled) return;
       }
-      ++votes.looks;
       const int inside = settled_[cell - outwards] != 0 ? cell - outwards : cell;
       const Outline outline = outline_between(inside, outside, seen, expected);
       votes.ghost += outline == Outline::ghost ? 1 : 0;
@@ -65,6 +73,7 @@ void GhostSweeper::sweep(const Bytes& image, bool young, const std::vector<Arriv
   vote(image, background.expected(), foreground);
   for (std::size_t index = 0; index < votes_.size(); ++index) {
     const Blob& blob = finder_.blobs()[index];
+    // Most of the patch is in their box, and it is less than half of them.
     const auto covers = [&](const Arrival& person) {
       return 2 * person.rect.within(blob.rect).area() > blob.rect.area() && 2 * blob.area < person.area;
     };
@@ -73,8 +82,10 @@ void GhostSweeper::sweep(const Bytes& image, bool young, const std::vector<Arriv
   for (const Run& run : finder_.runs()) {
     const Votes& votes = votes_[run.blob];
     const int area = finder_.blobs()[run.blob].area;
-    const bool outvoted = 2 * votes.ghost > 5 * votes.real + 4 && 5 * votes.ghost >= 2 * votes.looks;
-    const bool much_of_outline = ratio(votes.ghost * votes.ghost, area) >= (young ? 0.3F : 2);
+    const bool outvoted =
+        static_cast<float>(votes.ghost) > kVotesPerReal * static_cast<float>(votes.real) + kSpareVotes;
+    const bool much_of_outline =
+        ratio(votes.ghost * votes.ghost, area) >= (young ? kYoungOutline : kOldOutline);
     if (!outvoted || !much_of_outline) continue;
     background.absorb(image, run);
     foreground.erase(run);

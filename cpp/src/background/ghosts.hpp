@@ -15,8 +15,10 @@ enum class Outline : std::uint8_t { unclear, real, ghost };
 inline Outline outline_between(int inside, int outside, const Bytes& seen, const Bytes& expected) {
   const int now = distance(seen[inside], seen[outside]);
   const int before = distance(expected[inside], expected[outside]);
-  if (2 * before > 3 * now + 4) return Outline::ghost;
-  return 2 * now > 3 * before + 4 ? Outline::real : Outline::unclear;
+  // Half as strong again, and two grey levels more for noise.
+  const auto stronger = [](int edge, int other) { return 2 * edge > 3 * other + 4; };
+  if (stronger(before, now)) return Outline::ghost;
+  return stronger(now, before) ? Outline::real : Outline::unclear;
 }
 
 // Someone seen to arrive where they are. Parts of them may look like ghosts, and are not.
@@ -37,7 +39,6 @@ class GhostSweeper {
   struct Votes {
     int ghost = 0;
     int real = 0;
-    int looks = 0;
   };
 
   void vote(const Bytes& seen, const Bytes& expected, const Foreground& foreground);

@@ -9,7 +9,15 @@
 namespace harec {
 namespace {
 
-constexpr int kRatioUnit = 96;  // a ratio of one, in histogram bins
+constexpr int kRatioUnit = 96;                // a ratio of one, in histogram bins
+constexpr int kLeastSamples = kSamples / 10;  // with fewer in view, the light is taken to be as it was learnt
+constexpr float kLeastGain = 0.1F;
+// A sample fits within this many grey levels and this many median errors.
+constexpr float kFitLevels = 2;
+constexpr float kFitErrors = 3;
+// Noise is at most this many grains and grey levels. Any further error is uneven light.
+constexpr float kNoiseGrains = 1.5F;
+constexpr float kNoiseLevels = 0.5F;
 
 struct Samples {
   std::array<float, kSamples> level;
@@ -44,8 +52,8 @@ float median_grain(const Samples& samples, const Lighting& light, const Bytes& l
 // Least squares over the samples that roughly fit already. The prior keeps the gain where it is when the
 // background is too plain to tell a gain from an offset.
 void refine(const Samples& samples, Lighting& light) {
-  constexpr float kPrior = 25;
-  const float tolerance = 2 + 3 * median_error(samples, light);
+  constexpr float kPrior = 25;  // a variance, in grey levels squared
+  const float tolerance = kFitLevels + kFitErrors * median_error(samples, light);
   float count = 0, sum_x = 0, sum_y = 0, sum_xx = 0, sum_xy = 0;
   for (int i = 0; i < samples.count; ++i) {
     const float weight = samples.error(i, light) <= tolerance ? 1 : 0;
@@ -79,17 +87,17 @@ Lighting measure_lighting(const Grid& grid, const Bytes& luma, const Levels& bac
   });
   Lighting light;
   light.brightness = static_cast<float>(total) / kSamples;
-  if (samples.count < kSamples / 10) return light;
+  if (samples.count < kLeastSamples) return light;
 
   Histogram ratios;
   for (int i = 0; i < samples.count; ++i) {
     const float gain = kRatioUnit * (samples.seen[i] + 1) / (std::max(samples.level[i], 0.0F) + 1);
     ratios.add(static_cast<int>(gain + 0.5F));  // NOLINT(bugprone-incorrect-roundings): never negative
   }
-  light.gain = std::max(static_cast<float>(ratios.percentile(50)) / kRatioUnit, 0.1F);
+  light.gain = std::max(static_cast<float>(ratios.percentile(50)) / kRatioUnit, kLeastGain);
   refine(samples, light);
-  light.noise =
-      std::min(median_error(samples, light), 1.5F * median_grain(samples, light, luma, background) + 0.5F);
+  light.noise = std::min(median_error(samples, light),
+                         kNoiseGrains * median_grain(samples, light, luma, background) + kNoiseLevels);
   return light;
 }
 

@@ -55,7 +55,8 @@ HAREC_KERNEL void sum_orientations(const float* __restrict mean, const float* __
       // Doubling the angle makes opposite gradients alike and puts the six bins round a hexagon.
       const float inverse = 1 / std::sqrt(gx * gx + gy * gy + 1e-6F);
       const float cosine = (gx * gx - gy * gy) * inverse;
-      const float sine = gx * gy * inverse * 1.15470054F;
+      constexpr float kTwoOverRootThree = 1.15470054F;
+      const float sine = gx * gy * inverse * kTwoOverRootThree;
       const float past_0 = 2 * sine;
       const float past_60 = sine - cosine;
       const float past_120 = -sine - cosine;

@@ -10,7 +10,7 @@ namespace {
 
 constexpr int kPixels = kFlowWidth * kFlowHeight;
 constexpr int kPad = 32;  // at least a row and a pixel, so that kernels are flat loops without edge cases
-constexpr float kLeastContrast = 2;
+constexpr float kLeastContrast = 2;     // grey levels, so that the noise on a blank wall is not magnified
 constexpr float kNoise = 0.02F;         // differences under this many contrasts are dropped
 constexpr float kFlatGradient = 0.15F;  // where gradients are weaker, flow shrinks towards zero
 

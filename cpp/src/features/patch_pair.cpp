@@ -8,11 +8,12 @@
 namespace harec {
 namespace {
 
-constexpr float kMargin = 1.12F;
+constexpr float kMargin = 1.12F;  // of the box, which can lag a swinging limb
 // The region is stretched only so far, so that posture stays visible in the patch.
 constexpr float kLeastWidthByHeight = 0.7F;
 constexpr float kLeastHeightByWidth = 0.7F;
-constexpr float kScaleSlack = 0.06F;
+constexpr float kScaleSlack =
+    0.06F;  // the share by which the box may grow or shrink before the scale follows
 
 Box region_around(const Box& box, const ImageView& frame) {
   const float width = std::min(kMargin * std::max(box.width, kLeastWidthByHeight * box.height),

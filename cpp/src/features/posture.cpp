@@ -10,9 +10,9 @@ namespace {
 constexpr int kCellSide = 4;  // in samples
 constexpr int kRows = kOccupancyRows * kCellSide;
 constexpr int kColumns = kOccupancyColumns * kCellSide;
-constexpr float kFastest = 3;  // beyond this the silhouette has jumped; nobody has moved
-constexpr float kOldestSeconds = 4;
-constexpr float kBorder = 0.02F;  // of the frame's height
+constexpr float kFastest = 3;        // beyond this the silhouette has jumped; nobody has moved
+constexpr float kOldestSeconds = 4;  // a track's age counts no further
+constexpr float kBorder = 0.02F;     // of the frame's height
 
 // Of the samples on the person, in half samples from the middle.
 struct Sums {

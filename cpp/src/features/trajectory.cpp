@@ -6,9 +6,9 @@
 namespace harec {
 namespace {
 
-constexpr float kMemorySeconds = 4;
-constexpr float kFastest = 4;  // beyond this the tracker has jumped; nobody has moved
-constexpr float kMostElongated = 2;
+constexpr float kMemorySeconds = 4;  // for which someone's full length is remembered when they crouch
+constexpr float kFastest = 4;        // beyond this the tracker has jumped; nobody has moved
+constexpr float kMostElongated = 2;  // the logarithm of width over height
 
 class Trajectory final : public Descriptor {
  public:

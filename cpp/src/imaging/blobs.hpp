@@ -43,7 +43,11 @@ struct Blob {
 };
 
 // The least area, in cells, that a person's blobs can have.
-inline int smallest_person(const Grid& grid) { return std::max(grid.cells() / 1200, 6); }
+inline int smallest_person(const Grid& grid) {
+  constexpr int kCellsPerPersonCell = 1200;  // 16 cells of 160x120
+  constexpr int kLeastCells = 6;             // in a tiny frame; fewer are noise
+  return std::max(grid.cells() / kCellsPerPersonCell, kLeastCells);
+}
 
 // Keeps the `limit` largest, the largest first.
 template <typename Piece>

@@ -6,8 +6,8 @@
 namespace harec {
 namespace {
 
-constexpr float kLeastSpacingS = 0.045F;
-constexpr double kLongestGapS = 1.5;
+constexpr float kLeastSpacingS = 0.045F;  // so that kCapacity pictures span half a second at any frame rate
+constexpr double kLongestGapS = 1.5;      // pictures from before a longer gap show no common motion
 
 }  // namespace
 
