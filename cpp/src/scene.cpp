@@ -68,8 +68,8 @@ void Scene::State::look(ImageView frame, float elapsed, bool segmenting) {
   const Shift shift = segmenting ? steadier.update(frame, elapsed) : Shift{};
   frame.shift_x = shift.x;
   frame.shift_y = shift.y;
-  const bool switched =
-      segmenting && segmenter.knows(grid) && picker.update(frame, grid, segmenter.foreground(), elapsed);
+  const bool switched = segmenting && segmenter.knows(grid) &&
+                        picker.update(frame, grid, allowed, segmenter.foreground(), elapsed);
   seen = picker.view(frame);
   shrink_frame(seen, grid, image);
   if (switched) picker.translate(frame, image, segmenter.foreground(), segmenter.recolour());

@@ -105,6 +105,22 @@ def test_a_coloured_walker_leaves_nothing_behind_and_does_not_hide_the_next():
     assert person_at(observations[-1], walker(time)) == 2
 
 
+def test_a_reset_forgets_a_coloured_walker():
+    frames = in_colour("red on blue", walker, seconds=2)
+    stream = new_stream()
+    first = [[box for _, box in seen.people] for seen in watch(frames, stream)]
+    stream.reset()
+    assert first[-1]
+    assert [[box for _, box in seen.people] for seen in watch(frames, stream)] == first
+
+
+@pytest.mark.parametrize("lit", range(3))
+def test_light_of_one_colour_is_a_signal_after_a_coloured_walker_has_stopped(lit):
+    frames = in_colour("green on grey", stops, seconds=9, fps=5)
+    lamp = np.eye(3, dtype=np.uint8)[lit]
+    assert watch((frame * lamp if time > 4 else frame, time) for frame, time in frames)[-1].status == "ok"
+
+
 def shaded(frame, pose, side, brightness, sharpness):
     rows, columns = np.ogrid[:240, :320]
     away = np.hypot((columns - pose[0] - side * 40) / 50, (rows - pose[1]) / 10)

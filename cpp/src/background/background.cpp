@@ -72,8 +72,8 @@ HAREC_KERNEL void learn_restlessness(const Byte* __restrict seen, const Byte* __
   for (int i = 0; i < count; ++i) {
     const Byte error = least(distance(seen[i], expected[i]), kMostRestless);
     const Level change = high_product(static_cast<Level>(2 * (error * kUnit - restlessness[i])), rate);
-    restlessness[i] = static_cast<Level>(restlessness[i] +
-                                         ((held[i] != 0) | (changed[i] == kCastShadow) ? Level{0} : change));
+    restlessness[i] = static_cast<Level>(
+        restlessness[i] + ((held[i] | flag(changed[i] == kCastShadow)) != 0 ? Level{0} : change));
   }
 }
 

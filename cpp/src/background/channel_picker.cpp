@@ -21,7 +21,10 @@ constexpr int kHiddenRatio = 3;
 constexpr int kLeastRevealed = 4;    // about as many spots as the smallest person covers
 constexpr int kRevealedPerLost = 3;  // so that two people do not pull the choice back and forth
 constexpr int kSpotsPerChanged = 3;  // more change than one spot in so many is a change of light
-constexpr int kLeastMeanLevel = 32;  // a darker channel would pass for a lost signal
+// A dark channel would pass for a lost signal. None is picked below the first level, or kept below the
+// second.
+constexpr int kLeastMeanLevel = 32;
+constexpr int kDarkMeanLevel = 28;
 
 // Whether a change that is `other` in one choice is as good as lost in the choice where it is `own`.
 bool hides(int own, int other) { return other >= kClear && own < kClear && kHiddenRatio * own < other; }
@@ -73,7 +76,8 @@ void ChannelPicker::start(const ImageView& frame, const Grid& grid) {
 }
 
 // Also learns the empty scene. Returns the number of spots that have changed.
-int ChannelPicker::survey(const ImageView& frame, const Bytes& foreground, Tallies& tallies) {
+int ChannelPicker::survey(const ImageView& frame, const Bytes& allowed, const Bytes& foreground,
+                          Tallies& tallies) {
   const CellColours colours(frame, grid_);
   const int rows = rows_;  // copies, since a write to a byte could otherwise be a write to these
   const int row_cells = kPitch * grid_.stride;
@@ -96,6 +100,7 @@ int ChannelPicker::survey(const ImageView& frame, const Bytes& foreground, Talli
         return std::abs(level(seen, choice) - level(spot->empty, choice));
       };
       const int present = change(choice_);
+      if (allowed[grid_.index(cell_of(column), cell_of(row))] == 0) continue;
       ++in_column;
       if (std::exchange(last_changed, row) == row - 1) {  // a lone spot is noise
         for (int choice = 0; choice <= kMix; ++choice) {
@@ -118,15 +123,20 @@ int ChannelPicker::survey(const ImageView& frame, const Bytes& foreground, Talli
   return changed;
 }
 
+int ChannelPicker::mean_level(int choice) const {
+  int sum = 0;
+  for (const Spot& spot : spots_) sum += level(spot.empty, choice);
+  return sum / (columns_ * rows_);
+}
+
 int ChannelPicker::choose(const Tallies& tallies) const {
+  if (choice_ != kMix && (vacant_s_ > kVacantS || mean_level(choice_) < kDarkMeanLevel)) return kMix;
   std::array<int, kMix + 1> merits{};
   for (int choice = 0; choice <= kMix; ++choice) {
     const Tally& tally = tallies[choice];
     // Someone who mostly shows already is left as they are.
     if (tally.revealed < std::max({kLeastRevealed, kRevealedPerLost * tally.lost, tally.shown})) continue;
-    int light = 0;
-    for (const Spot& spot : spots_) light += level(spot.empty, choice);
-    if (light >= kLeastMeanLevel * columns_ * rows_) merits[choice] = tally.contrast;
+    if (mean_level(choice) >= kLeastMeanLevel) merits[choice] = tally.contrast;
   }
   if (merits[0] == merits[2]) merits[0] = merits[2] = 0;  // only their order could decide
   int best = choice_;
@@ -136,20 +146,23 @@ int ChannelPicker::choose(const Tallies& tallies) const {
   return best;
 }
 
-bool ChannelPicker::update(const ImageView& frame, const Grid& grid, const Bytes& foreground, float elapsed) {
+bool ChannelPicker::update(const ImageView& frame, const Grid& grid, const Bytes& allowed,
+                           const Bytes& foreground, float elapsed) {
   if (!frame.colour || !grid_.same_frame(frame.width, frame.height)) {
-    if (grid_.width == 0) choice_ = kMix;
     if (frame.colour) start(frame, grid);
     return false;
   }
   waited_s_ += elapsed;
   if (waited_s_ < kLookIntervalS) return false;
   Tallies tallies{};
-  const int changed = survey(frame, foreground, tallies);
-  vacant_s_ = changed < kLeastRevealed ? vacant_s_ + waited_s_ : 0;
+  const int changed = survey(frame, allowed, foreground, tallies);
+  const bool vacant =
+      choice_ != kMix && changed < kLeastRevealed &&
+      std::count(foreground.data(), foreground.data() + grid.span(), 255) < smallest_person(grid);
+  vacant_s_ = vacant ? vacant_s_ + waited_s_ : 0;
   waited_s_ = 0;
   if (changed * kSpotsPerChanged > columns_ * rows_) return false;
-  last_choice_ = std::exchange(choice_, vacant_s_ > kVacantS ? kMix : choose(tallies));
+  last_choice_ = std::exchange(choice_, choose(tallies));
   return choice_ != last_choice_;
 }
 

@@ -12,9 +12,13 @@ namespace harec {
 
 class ChannelPicker {
  public:
-  void reset() { grid_ = {}; }
+  void reset() {
+    grid_ = {};
+    choice_ = kMix;
+  }
   // Looks at the frame now and then. True if the choice has changed, which calls for translate().
-  bool update(const ImageView& frame, const Grid& grid, const Bytes& foreground, float elapsed);
+  bool update(const ImageView& frame, const Grid& grid, const Bytes& allowed, const Bytes& foreground,
+              float elapsed);
   // The frame as it is to be seen.
   ImageView view(const ImageView& frame) const;
   // Brings the background from the last choice to this one. `image` is the working image of view(frame).
@@ -39,7 +43,8 @@ class ChannelPicker {
 
   static int level(const Colour& colour, int choice);
   void start(const ImageView& frame, const Grid& grid);
-  int survey(const ImageView& frame, const Bytes& foreground, Tallies& tallies);
+  int survey(const ImageView& frame, const Bytes& allowed, const Bytes& foreground, Tallies& tallies);
+  int mean_level(int choice) const;
   int choose(const Tallies& tallies) const;
 
   Grid grid_;  // of no size until there is a colour frame
