@@ -35,8 +35,10 @@ class MultiCamera(BaseRecognizer):
         size: tuple[int, int] | None = None,
         thresholds: Mapping[str, float] | None = None,
         zones: Mapping[Any, Mapping[str, ArrayLike]] | None = None,
+        people_only: bool | None = None,
     ) -> None:
         super().__init__(model)
+        self._people_only = people_only
         self._read = frame_reader(pixel_format, size)
         self._clock = Clock(fps)
         zones = {} if zones is None else zones
@@ -83,6 +85,8 @@ class MultiCamera(BaseRecognizer):
 
     def _observe(self, camera: Hashable, picture: Frame) -> Sighting:
         if camera not in self._streams:
-            self._streams[camera] = FeatureStream(self._model.info.settings, self._model.body)
+            self._streams[camera] = FeatureStream(
+                self._model.info.settings, self._model.body, people_only=self._people_only
+            )
         seen = self._streams[camera].push(picture, self._steady_time)
         return seen, None if seen.features is None else self._model.probabilities(seen.features)

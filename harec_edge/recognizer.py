@@ -1,5 +1,6 @@
 """The package's front door."""
 
+import logging
 import os
 from collections.abc import Mapping
 
@@ -7,12 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from harec_edge.base import BaseRecognizer
+from harec_edge.errors import HarecTypeError
 from harec_edge.events.interpreter import Interpreter
 from harec_edge.events.zones import Zones
 from harec_edge.features.inputs import Frame, frame_reader
 from harec_edge.features.stream import FeatureStream
 from harec_edge.models.loading import Model
 from harec_edge.results import Event, Prediction, Reason
+
+_log = logging.getLogger(__name__)
 
 
 class Recognizer(BaseRecognizer):
@@ -27,6 +31,8 @@ class Recognizer(BaseRecognizer):
             `(x, y, width, height)` in the first frame's pixels and polygons like those of `zones`.
         thresholds: The confidence that an event needs, by label.
         zones: Named polygons, each a list of corners `(x, y)` in fractions of the frame.
+        people_only: False follows whatever moves, such as animals or people seen from overhead. None leaves
+            it to the model, which almost always says True.
     """
 
     def __init__(
@@ -39,11 +45,18 @@ class Recognizer(BaseRecognizer):
         ignore: ArrayLike | None = None,
         thresholds: Mapping[str, float] | None = None,
         zones: Mapping[str, ArrayLike] | None = None,
+        people_only: bool | None = None,
     ) -> None:
         super().__init__(model)
         info = self._model.info
         self._stream = FeatureStream(
-            info.settings, self._model.body, fps=fps, pixel_format=pixel_format, size=size, ignore=ignore
+            info.settings,
+            self._model.body,
+            fps=fps,
+            pixel_format=pixel_format,
+            size=size,
+            ignore=ignore,
+            people_only=people_only,
         )
         self._interpreter = Interpreter(info, thresholds)
         self._zones = Zones({} if zones is None else zones)
@@ -87,6 +100,33 @@ class Recognizer(BaseRecognizer):
             return self._stream.foreground()
         finally:
             self._lock.release()
+
+    def save_state(self) -> bytes:
+        """The scene and its people, for `load_state` after a restart. It pictures the room, coarsely."""
+        self._take_turn()
+        try:
+            return self._stream.save()
+        finally:
+            self._lock.release()
+
+    def load_state(self, data: bytes) -> bool:
+        """Starts afresh from what `save_state` gave. The clock may start anew.
+
+        Returns False, logs why and changes nothing if the data is damaged or from another version. State from
+        another camera or scene is set aside at the next frame.
+        """
+        if not isinstance(data, bytes | bytearray | memoryview):
+            raise HarecTypeError(f"expected the bytes from save_state, got {type(data).__name__}")
+        self._take_turn()
+        try:
+            self._stream.load(bytes(data))
+            self._interpreter.finish()
+        except ValueError as error:
+            _log.warning("the saved state is set aside: %s", error)
+            return False
+        finally:
+            self._lock.release()
+        return True
 
     def _finish(self, reason: Reason) -> tuple[Event, ...]:
         return self._interpreter.finish(reason)

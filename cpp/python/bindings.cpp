@@ -119,11 +119,25 @@ class Pipeline {
                           glimpses_of(core_.glimpses()));
   }
 
-  void steer(const py::array_t<float, py::array::c_style>& answers) {
+  py::tuple steer(const py::array_t<float, py::array::c_style>& answers) {
     if (static_cast<std::size_t>(answers.nbytes()) != core_.glimpses().ids.size() * sizeof(harec::Steering)) {
       throw std::invalid_argument("expected an answer to each glimpse");
     }
     core_.steer(reinterpret_cast<const harec::Steering*>(answers.data()));
+    return people_of(core_.tracks());
+  }
+
+  py::tuple targets() {
+    std::vector<std::int64_t> ids;
+    for (const harec::Target& target : core_.scene().targets()) ids.push_back(target.id);
+    return py::cast(ids);
+  }
+
+  harec::Memory remember() { return core_.scene().remember(); }
+
+  void recall(harec::Memory memory) {
+    core_.recall(std::move(memory));
+    shape_ = {};
   }
 
   py::object foreground() {
@@ -186,11 +200,51 @@ py::tuple patch_flow(const py::array& previous, const py::array& frame, const Bo
                         py::make_tuple(region.x, region.y, region.width, region.height));
 }
 
+using PersonValues = std::tuple<std::int64_t, BoxValues, BoxValues, bool, bool>;
+using MemoryValues = std::tuple<int, int, py::bytes, py::bytes, std::vector<PersonValues>,
+                                std::vector<BoxValues>, std::int64_t>;
+
+BoxValues values_of(const harec::Box& box) { return {box.x, box.y, box.width, box.height}; }
+
+MemoryValues values_of(const harec::Memory& memory) {
+  const auto bytes = [](const std::vector<std::uint8_t>& cells) {
+    return py::bytes(std::string(cells.begin(), cells.end()));
+  };
+  std::vector<PersonValues> people;
+  for (const auto& [id, extent, body, down, whole] : memory.people) {
+    people.emplace_back(id, values_of(extent), values_of(body), down, whole);
+  }
+  std::vector<BoxValues> screens;
+  for (const harec::Box& screen : memory.screens) screens.push_back(values_of(screen));
+  return {memory.frame_width,
+          memory.frame_height,
+          bytes(memory.background),
+          bytes(memory.foreground),
+          people,
+          screens,
+          memory.last_id};
+}
+
+harec::Memory memory_of(const MemoryValues& values) {
+  const auto& [width, height, background, foreground, people, screens, last_id] = values;
+  const auto cells = [](std::string_view bytes) {
+    return std::vector<std::uint8_t>(bytes.begin(), bytes.end());
+  };
+  harec::Memory memory{width, height, cells(background), cells(foreground), {}, {}, last_id};
+  for (const auto& [id, extent, body, down, whole] : people) {
+    memory.people.push_back({id, box_of(extent), box_of(body), down, whole});
+  }
+  for (const BoxValues& screen : screens) memory.screens.push_back(box_of(screen));
+  return memory;
+}
+
 using BlockValues = std::tuple<std::string, harec::Statistic, double, int, int, bool, float>;
 
 harec::Settings settings_of(const std::vector<BlockValues>& blocks, double look_interval,
-                            double answer_interval, bool gaussian_background, bool cropped) {
-  harec::Settings settings{{}, look_interval, answer_interval, gaussian_background, cropped, true};
+                            double answer_interval, bool gaussian_background, bool cropped,
+                            bool people_only) {
+  harec::Settings settings{{},      look_interval, answer_interval, gaussian_background,
+                           cropped, true,          people_only};
   for (const auto& [descriptor, statistic, seconds, part, parts, normalise, weight] : blocks) {
     settings.blocks.push_back({descriptor, {statistic, seconds, part, parts, normalise, weight}});
   }
@@ -227,6 +281,9 @@ PYBIND11_MODULE(_core, module) {
       .def(py::init<const harec::Settings&>())
       .def("push", &Pipeline::push)
       .def("steer", &Pipeline::steer)
+      .def("targets", &Pipeline::targets)
+      .def("remember", [](Pipeline& self) { return values_of(self.remember()); })
+      .def("recall", [](Pipeline& self, const MemoryValues& values) { self.recall(memory_of(values)); })
       .def("foreground", &Pipeline::foreground)
       .def("ignore", &Pipeline::ignore)
       .def("reset", &Pipeline::reset);

@@ -17,11 +17,6 @@ constexpr float kSweepIntervalS = 0.075F;
 constexpr float kLearnIntervalS = 0.19F;
 constexpr int kAbandoned = 2 * kStillnessPerS;  // foreground that is nobody's and this still is furniture
 
-Warp rescaling(const Grid& from, const Grid& to) {
-  return {ratio(to.frame_width * from.step, from.frame_width * to.step),
-          ratio(to.frame_height * from.step, from.frame_height * to.step)};
-}
-
 void compare(const Bytes& image, const Bytes& allowed, float elapsed, Background& background,
              Foreground& foreground) {
   background.relight(image, foreground.mask());
@@ -32,18 +27,24 @@ void compare(const Bytes& image, const Bytes& allowed, float elapsed, Background
 
 void MotionSegmenter::reset() {
   grid_ = {};
-  tracker_.reset();
   signal_.reset();
 }
 
-void MotionSegmenter::start_over(const Grid& grid, const Bytes& image, const Warp& warp) {
+void MotionSegmenter::start_over(const Grid& grid, const Bytes& image, const Warp& warp,
+                                 const TrackStates& tracks) {
   backdrop_.grid = grid_;
   backdrop_.expected = background_.expected();
-  tracker_.warp(warp);
+  rebuild(grid, image, warp, tracks);
+}
+
+// The picture becomes the background, except that the backdrop is put back behind people.
+void MotionSegmenter::rebuild(const Grid& grid, const Bytes& image, const Warp& warp,
+                              const TrackStates& tracks) {
   grid_ = grid;
   background_.reset(grid, image);
-  for (const TrackState& person : tracker_.people()) {
-    if (!person.candidate()) restore_behind(person.rect(), backdrop_, warp, grid, image, background_);
+  for (const TrackState& person : tracks) {
+    if (person.candidate() || backdrop_.grid.width == 0) continue;
+    restore_behind(person.rect(), backdrop_, warp, grid, image, background_);
   }
   foreground_.reset(grid);
   ghosts_.reset(grid);
@@ -55,9 +56,9 @@ void MotionSegmenter::start_over(const Grid& grid, const Bytes& image, const War
   settled_s_ = unswept_s_ = unlearnt_s_ = 0;
 }
 
-void MotionSegmenter::sweep_ghosts(const Bytes& image) {
+void MotionSegmenter::sweep_ghosts(const Bytes& image, const TrackStates& tracks) {
   arrivals_.clear();
-  for (const TrackState& person : tracker_.people()) {
+  for (const TrackState& person : tracks) {
     if (person.whole() && person.rect().gap(person.departure.origin) > 0) {
       arrivals_.push_back({person.rect(), static_cast<int>(person.area)});
     }
@@ -66,11 +67,10 @@ void MotionSegmenter::sweep_ghosts(const Bytes& image) {
   unswept_s_ = 0;
 }
 
-void MotionSegmenter::hold_people() {
+void MotionSegmenter::hold_people(const TrackStates& tracks) {
   held_.reset(grid_);
-  for (const TrackState& person : tracker_.people()) {
-    if (person.scenery()) continue;
-    const Rect rect = person.rect().joined(person.seen.rect).grown(1).within(grid_.bounds());
+  for (const TrackState& person : tracks) {
+    const Rect rect = person.territory().within(grid_.bounds());
     for (int y = rect.top; y < rect.bottom && !rect.empty(); ++y) {
       const int first = grid_.index(rect.left, y);
       const Byte* changed = foreground_.changed().data() + first;
@@ -93,41 +93,34 @@ void MotionSegmenter::absorb_abandoned(const Bytes& image) {
   }
 }
 
-void MotionSegmenter::learn(const Bytes& image) {
-  hold_people();
+void MotionSegmenter::learn(const Bytes& image, const TrackStates& tracks) {
+  hold_people(tracks);
   absorb_abandoned(image);
   background_.learn(image, foreground_.changed(), foreground_.mask(), held_, unlearnt_s_);
   unlearnt_s_ = 0;
 }
 
-void MotionSegmenter::report(std::int64_t& last_id, std::vector<Track>& tracks) {
-  tracker_.name_people(last_id);
-  const float ahead_s = unsegmented_s_ + untracked_s_;
-  const auto step = static_cast<float>(grid_.step);
-  for (const TrackState& person : tracker_.people()) {
-    if (!person.visible() || tracks.size() == kMaxPeople) continue;
-    Box box{(person.box.x + person.velocity_x * ahead_s) * step,
-            (person.box.y + person.velocity_y * ahead_s) * step, person.box.width * step,
-            person.box.height * step};
-    if (clip_to_frame(box, grid_.frame_width, grid_.frame_height)) tracks.push_back({person.id, box});
-  }
+void MotionSegmenter::resume(const Backdrop& earlier, const Bytes& image, const Bytes& allowed,
+                             Tracker& tracker) {
+  backdrop_ = earlier;
+  rebuild(earlier.grid, image, {}, tracker.tracks());
+  watch_.reset();
+  unsegmented_s_ = untracked_s_ = 0;
+  compare(image, allowed, kMinStepS, background_, foreground_);
 }
 
-void MotionSegmenter::learn_names(const std::vector<Track>& tracks) {
-  for (const Track& track : tracks) tracker_.name(grid_.cells_of(track.box), track.id);
-}
-
-Status MotionSegmenter::update(const Grid& grid, const Bytes& image, const Bytes& allowed, float elapsed) {
-  if (!signal_.update(grid, image)) return Status::no_signal;
+Status MotionSegmenter::update(const Grid& grid, const Bytes& image, const Bytes& allowed, float elapsed,
+                               Tracker& tracker) {
   if (grid_.width == 0) {
-    start_over(grid, image, {});
+    start_over(grid, image, {}, tracker.tracks());
     watch_.reset();
     unsegmented_s_ = untracked_s_ = 0;
     return Status::calibrating;
   }
   unsegmented_s_ = std::min(unsegmented_s_ + elapsed, kMaxStepS);
   if (unsegmented_s_ >= kSegmentIntervalS || !grid_.same_frame(grid.frame_width, grid.frame_height))
-    segment(grid, image, allowed);
+    segment(grid, image, allowed, tracker);
+  tracker.look_ahead(unsegmented_s_ + untracked_s_);
   return settled_s_ < kCalibrationS ? Status::calibrating : Status::ok;
 }
 
@@ -139,10 +132,11 @@ const Bytes& MotionSegmenter::latest_foreground(const Bytes& image, const Bytes&
   return spare_foreground_.mask();
 }
 
-void MotionSegmenter::segment(const Grid& grid, const Bytes& image, const Bytes& allowed) {
+void MotionSegmenter::segment(const Grid& grid, const Bytes& image, const Bytes& allowed, Tracker& tracker) {
   const float elapsed = std::max(std::exchange(unsegmented_s_, 0), kMinStepS);
   if (untracked_s_ == 0) backdrop_.hidden = foreground_.mask();
-  if (!grid_.same_frame(grid.frame_width, grid.frame_height)) start_over(grid, image, rescaling(grid_, grid));
+  if (!grid_.same_frame(grid.frame_width, grid.frame_height))
+    start_over(grid, image, Warp::between(grid_, grid), tracker.tracks());
   compare(image, allowed, elapsed, background_, foreground_);
   const Disturbance disturbance =
       watch_.update(grid, image, background_.expected(), foreground_.stillness(), elapsed);
@@ -151,7 +145,7 @@ void MotionSegmenter::segment(const Grid& grid, const Bytes& image, const Bytes&
   settled_s_ = std::min(settled_s_ + elapsed, kYoungS);
   unswept_s_ += elapsed;
   unlearnt_s_ += elapsed;
-  if (unswept_s_ >= kSweepIntervalS && !finder_.blobs().empty()) sweep_ghosts(image);
+  if (unswept_s_ >= kSweepIntervalS && !finder_.blobs().empty()) sweep_ghosts(image, tracker.tracks());
   const Evidence evidence{grid_, image, background_, foreground_, finder_};
   const auto find_parts = [&] {
     finder_.find(foreground_.mask());
@@ -159,12 +153,13 @@ void MotionSegmenter::segment(const Grid& grid, const Bytes& image, const Bytes&
   };
   find_parts();
   if (disturbance.verdict == Verdict::disturbed || parts_.show_new_light()) {
-    start_over(grid, image, disturbance.nudge);
+    tracker.warp(disturbance.nudge);
+    start_over(grid, image, disturbance.nudge, tracker.tracks());
     compare(image, allowed, elapsed, background_, foreground_);
     find_parts();
   }
-  tracker_.update(evidence, parts_, watch_.steady(), std::exchange(untracked_s_, 0));
-  if (unlearnt_s_ >= kLearnIntervalS) learn(image);
+  tracker.update(evidence, parts_, watch_.steady(), std::exchange(untracked_s_, 0));
+  if (unlearnt_s_ >= kLearnIntervalS) learn(image, tracker.tracks());
 }
 
 }  // namespace harec

@@ -1,6 +1,6 @@
 // Finds people by motion segmentation: background, foreground, blobs and tracker, and the feedback
 // between them. The tracker tells the background which foreground is people and must not be learnt.
-// It segments about 15 frames a second, and moves the boxes on at their own speed in between.
+// It segments about 15 frames a second.
 #pragma once
 
 #include "background/ghosts.hpp"
@@ -14,8 +14,12 @@ class MotionSegmenter {
  public:
   MotionSegmenter() { arrivals_.reserve(kMaxTracked); }
   void reset();
+  // Whether the picture has a signal. The rest need the last one to have had.
+  bool sees(const Grid& grid, const Bytes& image) { return signal_.update(grid, image); }
   // `allowed` is 255 on every cell that may be foreground.
-  Status update(const Grid& grid, const Bytes& image, const Bytes& allowed, float elapsed);
+  Status update(const Grid& grid, const Bytes& image, const Bytes& allowed, float elapsed, Tracker& tracker);
+  // Begins with a background that was learnt earlier, and the foreground that it then had.
+  void resume(const Backdrop& earlier, const Bytes& image, const Bytes& allowed, Tracker& tracker);
   // Whether there is a background for frames of this size.
   bool knows(const Grid& grid) const { return grid_.same_frame(grid.frame_width, grid.frame_height); }
   // For when the picture is about to be seen in another channel: the caller translates the background.
@@ -24,24 +28,20 @@ class MotionSegmenter {
     return background_;
   }
 
-  // The rest need the last update to have had a signal.
-
-  // Appends the people to `tracks`. New ids count on from `last_id`.
-  void report(std::int64_t& last_id, std::vector<Track>& tracks);
-  // Takes over the ids of supplied boxes, so that they last through frames that have none.
-  void learn_names(const std::vector<Track>& tracks);
+  const Bytes& background() const { return background_.expected(); }
   // Of the last frame that was segmented.
   const Bytes& foreground() const { return foreground_.mask(); }
   // Of the last frame, even if it was passed over. Takes the last update's arguments.
   const Bytes& latest_foreground(const Bytes& image, const Bytes& allowed);
 
  private:
-  void segment(const Grid& grid, const Bytes& image, const Bytes& allowed);
-  void start_over(const Grid& grid, const Bytes& image, const Warp& warp);
-  void sweep_ghosts(const Bytes& image);
-  void hold_people();
+  void segment(const Grid& grid, const Bytes& image, const Bytes& allowed, Tracker& tracker);
+  void start_over(const Grid& grid, const Bytes& image, const Warp& warp, const TrackStates& tracks);
+  void rebuild(const Grid& grid, const Bytes& image, const Warp& warp, const TrackStates& tracks);
+  void sweep_ghosts(const Bytes& image, const TrackStates& tracks);
+  void hold_people(const TrackStates& tracks);
   void absorb_abandoned(const Bytes& image);
-  void learn(const Bytes& image);
+  void learn(const Bytes& image, const TrackStates& tracks);
 
   Grid grid_;  // of no size until there is a background
   Background background_;
@@ -50,7 +50,6 @@ class MotionSegmenter {
   GhostSweeper ghosts_;
   BlobFinder finder_;
   Parts parts_;
-  Tracker tracker_;
   Backdrop backdrop_;
   Bytes held_;
   std::vector<Arrival> arrivals_;

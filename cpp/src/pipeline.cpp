@@ -45,6 +45,9 @@ struct Slot {
   bool answered = false;
   Glimpser glimpser{};
   double since_glimpse = 0;
+  double glimpse_step = 0;  // between the last two
+  bool glimpsed = false;
+  bool rested = false;  // passed over since the last
 
   bool ready() const { return id != 0 && features.age() >= kWarmUpSeconds - kToleranceSeconds; }
 };
@@ -71,6 +74,7 @@ int check_settings(const Settings& settings) {
   require(between(settings.look_interval, kMinIntervalSeconds, 1) &&
               between(settings.answer_interval, kMinIntervalSeconds, 1),
           "intervals of 0.01 to 1 s");
+  require(settings.glimpses || !settings.people_only, "glimpses, if only people are to be reported");
   int size = 0;
   for (const auto& [descriptor, summary] : settings.blocks) {
     require(between(summary.seconds, kMinIntervalSeconds, kMaxWindowSeconds), "windows of 0.01 to 30 s");
@@ -87,7 +91,6 @@ struct Pipeline::State {
   int feature_size = 0;
   Scene scene;
   GaussianBackground gaussian;
-  std::vector<Track> whole_frame;
   std::vector<Slot> slots;
   std::vector<std::int64_t> described;
   std::vector<float> features;
@@ -98,13 +101,19 @@ struct Pipeline::State {
   int frame_width = 0;
   int frame_height = 0;
 
-  const std::vector<Track>& tracks() const { return whole_frame.empty() ? scene.tracks() : whole_frame; }
+  explicit State(Settings chosen)
+      : settings(std::move(chosen)),
+        feature_size(check_settings(settings)),
+        scene(settings.people_only, settings.cropped) {}
+
+  const std::vector<Target>& targets() const { return scene.targets(); }
   Slot& slot_of(std::int64_t id);
   ImageView silhouette_of(const Box& box, const ImageView& frame, const Hints& hints) const;
   void look_at_people(const ImageView& frame, double elapsed, const Hints& hints);
   void cut_glimpses(const ImageView& frame);
   void write_rows();
   void forget_answers();
+  void forget_people();
 };
 
 // The person's slot, or else a free one, whose id is still 0.
@@ -144,16 +153,19 @@ void Pipeline::State::look_at_people(const ImageView& frame, double elapsed, con
     slot.since_glimpse += elapsed;
     const auto same = [&](const Track& track) { return track.id == slot.id; };
     if (resized || slot.since_look > kLongestStepSeconds ||
-        std::none_of(tracks().begin(), tracks().end(), same)) {
+        std::none_of(targets().begin(), targets().end(), same)) {
       slot.id = 0;
     }
   }
-  for (const Track& track : tracks()) {
+  for (const Target& track : targets()) {
     Slot& slot = slot_of(track.id);
     if (slot.id == 0) {
       slot.id = track.id;
       slot.since_look = 0;
-      slot.answered = false;
+      slot.answered = slot.glimpsed = false;
+    } else if (track.attention == Attention::obstructed) {
+      slot.since_look = 0;
+      continue;
     } else if (slot.since_look < settings.look_interval - kToleranceSeconds) {
       continue;
     }
@@ -164,13 +176,22 @@ void Pipeline::State::look_at_people(const ImageView& frame, double elapsed, con
 }
 
 void Pipeline::State::cut_glimpses(const ImageView& frame) {
-  if (tracks().empty()) return;
+  if (targets().empty()) return;
   const Pictures pictures{frame, scene.working_luma(), scene.working_foreground(), history};
-  for (const Track& track : tracks()) {
-    Slot& slot = slot_of(track.id);
-    if (!slot.ready()) continue;
-    slot.glimpser.cut(pictures, track, slot.answered ? static_cast<float>(slot.since_glimpse) : 0, glimpses);
+  for (const Target& target : targets()) {
+    Slot& slot = slot_of(target.id);
+    const bool due = target.attention == Attention::full || (target.attention == Attention::occasional &&
+                                                             slot.since_glimpse >= kRestingGlimpseSeconds);
+    if (slot.answered && !due) {
+      slot.rested = true;
+      continue;
+    }
+    const double step = slot.rested ? kGlimpseSeconds : slot.since_glimpse;
+    slot.glimpser.cut(pictures, target, slot.glimpsed ? static_cast<float>(step) : 0, glimpses);
+    slot.glimpse_step = slot.glimpsed ? slot.since_glimpse : 0;
     slot.since_glimpse = 0;
+    slot.glimpsed = true;
+    slot.rested = false;
   }
 }
 
@@ -182,8 +203,16 @@ void Pipeline::State::forget_answers() {
   glimpses.squares.clear();
 }
 
+void Pipeline::State::forget_people() {
+  gaussian.reset();
+  history.clear();
+  forget_answers();
+  for (Slot& slot : slots) slot.id = 0;
+  answering = glimpsing = {};
+}
+
 void Pipeline::State::write_rows() {
-  for (const Track& track : tracks()) {
+  for (const Track& track : targets()) {
     Slot& slot = slot_of(track.id);
     if (!slot.ready()) continue;
     slot.features.write(&features[described.size() * feature_size]);
@@ -192,10 +221,8 @@ void Pipeline::State::write_rows() {
   }
 }
 
-Pipeline::Pipeline(Settings settings) : state_(std::make_unique<State>()) {
+Pipeline::Pipeline(Settings settings) : state_(std::make_unique<State>(std::move(settings))) {
   State& state = *state_;
-  state.feature_size = check_settings(settings);
-  state.settings = std::move(settings);
   state.slots.reserve(kMaxPeople);
   state.described.reserve(kMaxPeople);
   state.glimpses.ids.reserve(kMaxPeople);
@@ -208,14 +235,13 @@ Pipeline::Pipeline(Settings settings) : state_(std::make_unique<State>()) {
 Pipeline::~Pipeline() = default;
 
 void Pipeline::reset() {
-  State& state = *state_;
-  state.scene.reset();
-  state.gaussian.reset();
-  state.whole_frame.clear();
-  state.history.clear();
-  state.forget_answers();
-  for (Slot& slot : state.slots) slot.id = 0;
-  state.answering = state.glimpsing = {};
+  state_->scene.reset();
+  state_->forget_people();
+}
+
+void Pipeline::recall(Memory memory) {
+  state_->scene.recall(std::move(memory));
+  state_->forget_people();
 }
 
 void Pipeline::push(const ImageView& frame, double elapsed, const Hints& hints) {
@@ -225,16 +251,12 @@ void Pipeline::push(const ImageView& frame, double elapsed, const Hints& hints) 
   if (state.settings.gaussian_background && !hints.mask) {
     state.gaussian.update(state.scene.working_luma(), elapsed);
   }
-  state.whole_frame.clear();
-  if (state.settings.cropped && hints.boxes == nullptr && state.scene.status() != Status::no_signal) {
-    state.whole_frame.push_back(
-        {1, {0, 0, static_cast<float>(frame.width), static_cast<float>(frame.height)}});
-  }
   const ImageView seen = state.settings.cropped ? frame : state.scene.seen_frame();
   state.look_at_people(seen, elapsed, hints);
   state.forget_answers();
-  const bool newcomer = std::any_of(state.slots.begin(), state.slots.end(),
-                                    [](const Slot& slot) { return slot.ready() && !slot.answered; });
+  const bool newcomer = std::any_of(state.slots.begin(), state.slots.end(), [&](const Slot& slot) {
+    return (slot.ready() && !slot.answered) || (slot.id != 0 && !slot.glimpsed && state.settings.glimpses);
+  });
   if (state.settings.glimpses) {
     state.history.add(state.scene.working_luma(), elapsed);
     if (state.glimpsing.due(elapsed, kGlimpseSeconds, newcomer)) state.cut_glimpses(seen);
@@ -243,12 +265,15 @@ void Pipeline::push(const ImageView& frame, double elapsed, const Hints& hints) 
 }
 
 void Pipeline::steer(const Steering* answers) {
-  for (const std::int64_t id : state_->glimpses.ids) state_->slot_of(id).glimpser.steer(*answers++);
+  for (const std::int64_t id : state_->glimpses.ids) {
+    const Slot& slot = state_->slot_of(id);
+    state_->scene.judge(id, slot.glimpser.place(*answers++), static_cast<float>(slot.glimpse_step));
+  }
 }
 
 Scene& Pipeline::scene() { return state_->scene; }
-Status Pipeline::status() const { return state_->whole_frame.empty() ? state_->scene.status() : Status::ok; }
-const std::vector<Track>& Pipeline::tracks() const { return state_->tracks(); }
+Status Pipeline::status() const { return state_->scene.status(); }
+const std::vector<Track>& Pipeline::tracks() const { return state_->scene.tracks(); }
 const std::vector<std::int64_t>& Pipeline::described() const { return state_->described; }
 const float* Pipeline::features() const { return state_->features.data(); }
 const Glimpses& Pipeline::glimpses() const { return state_->glimpses; }

@@ -5,7 +5,7 @@
 #include "imaging/steadier.hpp"
 #include "imaging/working_image.hpp"
 #include "motion_segmenter.hpp"
-#include "tracking/box_tracker.hpp"
+#include "recall.hpp"
 #include "tracking/silhouettes.hpp"
 
 namespace harec {
@@ -23,14 +23,19 @@ struct Scene::State {
   Bytes boxed;  // the foreground within supplied boxes
   MotionSegmenter segmenter;
   Silhouettes silhouettes;
-  BoxTracker box_tracker;
+  Tracker tracker;
+  bool cropped = false;
+  std::vector<Box> whole_frame{1};
+  std::optional<Memory> recalled;  // until a frame shows whether it is of this scene
 
   enum class Source : std::uint8_t { nothing, segmenter, boxes, mask };
   Source source = Source::nothing;  // of the foreground
   Status status = Status::calibrating;
   std::vector<Track> tracks;
-  std::int64_t last_id = 0;
+  std::vector<Target> targets;
 
+  explicit State(bool people_only) : tracker(people_only) {}
+  void report();
   void mark_allowed();
   void resize(const ImageView& frame);
   // Makes `seen` and `image`.
@@ -54,10 +59,9 @@ void Scene::State::mark_allowed() {
 }
 
 void Scene::State::resize(const ImageView& frame) {
-  if (grid.width != 0) {
-    box_tracker.rescale(ratio(frame.width, grid.frame_width), ratio(frame.height, grid.frame_height));
-  }
-  grid = Grid::over(frame.width, frame.height);
+  const Grid next = Grid::over(frame.width, frame.height);
+  tracker.resize(next);
+  grid = next;
   image.reset(grid);
   boxed.reset(grid);
   silhouettes.reset(grid);
@@ -93,7 +97,22 @@ const Bytes& Scene::State::foreground(bool fresh) {
   return boxed;
 }
 
-Scene::Scene() : state_(std::make_unique<State>()) { state_->tracks.reserve(kMaxPeople); }
+void Scene::State::report() {
+  tracks.clear();
+  targets.clear();
+  if (status == Status::no_signal) return;
+  tracker.report(targets);
+  for (const Target& target : targets) {
+    if (target.reported) tracks.push_back(target);
+  }
+}
+
+Scene::Scene(bool people_only, bool cropped) : state_(std::make_unique<State>(people_only)) {
+  state_->cropped = cropped;
+  state_->tracks.reserve(kMaxPeople);
+  state_->targets.reserve(kMaxTracked);
+}
+
 Scene::~Scene() = default;
 
 void Scene::ignore(const ImageView& mask) {
@@ -114,9 +133,10 @@ void Scene::reset() {
   state.steadier.reset();
   state.picker.reset();
   state.segmenter.reset();
-  state.box_tracker.reset();
-  state.tracks.clear();
+  state.tracker.reset();
+  state.recalled.reset();
   state.status = Status::calibrating;
+  state.report();
 }
 
 void Scene::update(const ImageView& frame, double elapsed, const Hints& hints) {
@@ -125,36 +145,63 @@ void Scene::update(const ImageView& frame, double elapsed, const Hints& hints) {
   if (!grid.same_frame(frame.width, frame.height)) {
     state.resize(frame);
   }
-  state.tracks.clear();
   const auto seconds = static_cast<float>(std::min(elapsed, 3600.0));
   state.look(frame, seconds, !hints.mask);
-  const auto follow = [&](const std::vector<Box>& boxes) {
-    state.box_tracker.update(boxes, frame.width, frame.height, seconds, state.last_id, state.tracks);
-  };
+  state.tracker.wait(seconds);
+  const std::vector<Box>* boxes = hints.boxes;
+  bool signal = true;
   if (hints.mask) {
     state.silhouettes.update(*hints.mask, state.allowed);
-    follow(hints.boxes != nullptr ? *hints.boxes : state.silhouettes.boxes());
+    state.tracker.go_blind();
     state.status = Status::ok;
-    state.source = State::Source::mask;
-    return;
+  } else {
+    // Supplied boxes need the segmenter too: it knows the shapes inside them.
+    signal = state.segmenter.sees(grid, state.image);
+    if (signal && state.recalled) {
+      take_up(*state.recalled, grid, state.image, state.allowed, state.segmenter, state.tracker);
+      state.recalled.reset();
+    }
+    if (!signal && boxes != nullptr) state.tracker.go_blind();
+    state.status = signal ? state.segmenter.update(grid, state.image, state.allowed, seconds, state.tracker)
+                          : Status::no_signal;
   }
-  // Supplied boxes need the segmenter too: it knows the shapes inside them.
-  state.status = state.segmenter.update(grid, state.image, state.allowed, seconds);
-  const bool signal = state.status != Status::no_signal;
-  if (hints.boxes != nullptr) {
-    follow(*hints.boxes);
-    if (signal) state.segmenter.learn_names(state.tracks);
-    if (signal || !state.tracks.empty()) state.status = Status::ok;
-    state.source = signal ? State::Source::boxes : State::Source::nothing;
-    return;
+  using Source = State::Source;
+  state.source = hints.mask ? Source::mask
+                 : !signal  ? Source::nothing
+                 : boxes    ? Source::boxes
+                            : Source::segmenter;
+  if (boxes == nullptr && state.cropped && signal) {
+    state.whole_frame[0] = {0, 0, static_cast<float>(frame.width), static_cast<float>(frame.height)};
+    boxes = &state.whole_frame;
+  } else if (boxes == nullptr && hints.mask) {
+    boxes = &state.silhouettes.boxes();
   }
-  state.box_tracker.wait(seconds);
-  if (signal) state.segmenter.report(state.last_id, state.tracks);
-  state.source = signal ? State::Source::segmenter : State::Source::nothing;
+  if (boxes != nullptr) {
+    const bool anyone = state.tracker.supply(*boxes, state.image, state.allowed);
+    if (signal || anyone) state.status = Status::ok;
+  }
+  state.report();
+}
+
+void Scene::judge(std::int64_t id, const Judgement& judgement, float elapsed) {
+  state_->tracker.judge(id, judgement, state_->image, elapsed);
+  state_->report();
+}
+
+Memory Scene::remember() const {
+  return state_->recalled ? *state_->recalled : memory_of(state_->grid, state_->segmenter, state_->tracker);
+}
+
+void Scene::recall(Memory memory) {
+  check_memory(memory);
+  reset();
+  state_->tracker.skip_ids(memory.last_id);
+  state_->recalled = std::move(memory);
 }
 
 Status Scene::status() const { return state_->status; }
 const std::vector<Track>& Scene::tracks() const { return state_->tracks; }
+const std::vector<Target>& Scene::targets() const { return state_->targets; }
 ImageView Scene::seen_frame() const { return state_->seen; }
 ImageView Scene::working_luma() const { return view_of(state_->image, state_->grid); }
 ImageView Scene::working_foreground() const { return view_of(state_->foreground(false), state_->grid); }

@@ -39,6 +39,7 @@ def info(model: str, as_json: bool) -> None:
         "windows": windows,
         "answers": f"every {settings.answer_interval_s:g} s",
         "background": settings.background,
+        "follows": "people only" if settings.people_only else "whatever moves",
         "cropped": "yes: the whole frame is one person" if settings.cropped else "no",
         "masks": "yes: trained on supplied silhouettes" if settings.masks else "no",
     }

@@ -46,6 +46,11 @@ from harec_edge.cli.stopping import on_stop_signal
     multiple=True,
     help="An area to ignore, in pixels. Repeatable.",
 )
+@click.option(
+    "--people-only/--no-people-only",
+    default=None,
+    help="Follow people alone, or whatever moves, such as animals.  [default: as the model says]",
+)
 @source_options
 @click.option(
     "--timeout",
@@ -65,6 +70,7 @@ def run(
     debug: bool,
     thresholds: tuple[tuple[str, float], ...],
     ignore: tuple[tuple[int, int, int, int], ...],
+    people_only: bool | None,
     timeout: float,
     **of_source: Any,
 ) -> None:
@@ -84,7 +90,9 @@ def run(
         raise click.UsageError("--debug changes the picture, so it needs --out or --preview")
     if out:
         refuse_overwriting(out, Path("/dev/stdin" if source == "-" else source), Path(model))
-    recognizer = Recognizer(model, ignore=list(ignore) or None, thresholds=dict(thresholds))
+    recognizer = Recognizer(
+        model, ignore=list(ignore) or None, thresholds=dict(thresholds), people_only=people_only
+    )
     with open_source(source, timeout_s=timeout, **of_source) as frames:
         on_stop_signal(frames.stop)
         with open_outputs(

@@ -1,7 +1,8 @@
 """What the body network remembers of each person in one stream, and the posture that follows from it."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +13,7 @@ from harec_edge.results import Posture
 _SMOOTHING_S = 0.25
 _SETTLING_S = 4.0  # after a movement, for which the network may still change its mind
 _CERTAIN = 0.97
+_USUAL_STEP_S = 0.2
 
 
 class Glimpses(NamedTuple):
@@ -23,51 +25,91 @@ class Glimpses(NamedTuple):
     squares: NDArray[np.float32]
 
 
-class _HeldPosture:
+class Recollection(NamedTuple):
+    """What is kept of one person through a restart."""
+
+    state: list[float]
+    probabilities: list[float]
+    still_s: float
+
+    @classmethod
+    def checked(cls, state: Any, probabilities: Any, still_s: Any) -> Self:
+        if len(probabilities) != len(POSTURES) or not all(
+            map(math.isfinite, (*state, *probabilities, still_s))
+        ):
+            raise ValueError("expected finite numbers, and one for each posture")
+        return cls(list(state), list(probabilities), still_s)
+
+
+class _Body:
     """Someone who does not move cannot change posture, however the light or the network's memory drifts."""
 
-    def __init__(self, probabilities: list[float]) -> None:
-        self._probabilities = probabilities
-        self._still_s = 0.0
+    def __init__(self, state: NDArray[np.float32], probabilities: list[float], still_s: float = 0.0) -> None:
+        self.state = state
+        self.probabilities = probabilities
+        self.still_s = still_s
 
-    def update(self, latest: list[float], moving: float, elapsed: float) -> Posture:
-        self._still_s = 0.0 if moving > 0.5 else self._still_s + elapsed
-        if self._still_s < _SETTLING_S or max(latest) > _CERTAIN:
+    @property
+    def posture(self) -> Posture:
+        return POSTURES[self.probabilities.index(max(self.probabilities))]
+
+    def update(self, state: NDArray[np.float32], latest: list[float], moving: float, elapsed: float) -> None:
+        self.state = state
+        self.still_s = 0.0 if moving > 0.5 else self.still_s + elapsed
+        if self.still_s < _SETTLING_S or max(latest) > _CERTAIN:
             share = elapsed / (elapsed + _SMOOTHING_S)
-            self._probabilities = [
-                old + share * (new - old) for old, new in zip(self._probabilities, latest, strict=True)
+            self.probabilities = [
+                old + share * (new - old) for old, new in zip(self.probabilities, latest, strict=True)
             ]
-        return POSTURES[self._probabilities.index(max(self._probabilities))]
 
 
 class Bodies:
-    """Runs the network on each round of glimpses. Whoever is missing from a round is forgotten."""
+    """Runs the network on each round of glimpses."""
 
     def __init__(self, network: BodyNetwork) -> None:
         self._network = network
-        self._size = network.state_size
+        self._blank = np.zeros(network.state_size, np.float32)
         self.postures: dict[int, Posture] = {}  # replaced and never changed, because observations keep it
-        self._held: dict[int, _HeldPosture] = {}
-        self._ids: tuple[int, ...] = ()
-        self._states = np.zeros((0, self._size), np.float32)
+        self._known: dict[int, _Body] = {}
+        self._recalled: dict[int, _Body] = {}  # until the core first shows anything
 
-    def update(self, glimpses: Glimpses) -> NDArray[np.float32]:
-        """Returns the network's steering for each of them."""
+    def update(self, glimpses: Glimpses, targets: Sequence[int]) -> NDArray[np.float32]:
+        """Returns the network's steering for each glimpse. Whoever is not among `targets` is forgotten."""
         ids, patches, geometry, _ = glimpses
-        self._states, postures, moving, steering = self._network.step(patches, geometry, self.embeddings(ids))
-        self._ids, before, self._held, self.postures = ids, self._held, {}, {}
-        rows = zip(ids, postures.tolist(), moving.tolist(), geometry[:, 0].tolist(), strict=True)
-        for person, probabilities, movement, elapsed in rows:
-            held = self._held[person] = before[person] if elapsed else _HeldPosture(probabilities)
-            self.postures[person] = held.update(probabilities, movement, elapsed)
+        known = self._known = {each: self._known[each] for each in targets if each in self._known}
+        if self._recalled:
+            self._resume(ids, geometry)
+        states, postures, moving, steering = self._network.step(patches, geometry, self.embeddings(ids))
+        rows = zip(ids, states, postures.tolist(), moving.tolist(), geometry[:, 0].tolist(), strict=True)
+        for person, state, probabilities, movement, elapsed in rows:
+            if person not in known:
+                known[person] = _Body(state, probabilities)
+            known[person].update(state, probabilities, movement, elapsed)
+        self.postures = {person: body.posture for person, body in known.items()}
         return steering
+
+    def _resume(self, ids: Sequence[int], geometry: NDArray[np.float32]) -> None:
+        """To the core these glimpses are everyone's first, but the network is to go on where it was."""
+        for person, row in zip(ids, geometry, strict=True):
+            if person in self._recalled:
+                self._known[person], row[0] = self._recalled[person], _USUAL_STEP_S
+        self._recalled = {}
+
+    def recollections(self) -> dict[int, Recollection]:
+        return {
+            person: Recollection(body.state.tolist(), body.probabilities, body.still_s)
+            for person, body in (self._known | self._recalled).items()
+        }
+
+    def recall(self, recollections: Mapping[int, Recollection]) -> None:
+        """Forgets everyone else."""
+        self._known, self.postures = {}, {}
+        self._recalled = {
+            person: _Body(np.array(state, np.float32), probabilities, still_s)
+            for person, (state, probabilities, still_s) in recollections.items()
+            if len(state) == len(self._blank)
+        }
 
     def embeddings(self, ids: Sequence[int]) -> NDArray[np.float32]:
         """The network's state for each of these people; zeros for someone whom it has not seen."""
-        if ids == self._ids:
-            return self._states
-        rows = np.zeros((len(ids), self._size), np.float32)
-        for row, person in enumerate(ids):
-            if person in self._held:
-                rows[row] = self._states[self._ids.index(person)]
-        return rows
+        return np.array([self._known[each].state if each in self._known else self._blank for each in ids])

@@ -63,6 +63,7 @@ class FeatureSettings:
     """The blocks of a feature row, how often people are looked at and described, and how they are found.
 
     `embedding` is the size of the body network's embedding if that follows the blocks in a row, else 0.
+    With `people_only`, what moves is followed only if the body network takes it for a person.
     """
 
     blocks: tuple[Block, ...]
@@ -72,11 +73,12 @@ class FeatureSettings:
     cropped: bool = False
     masks: bool = False
     embedding: int = 0
+    people_only: bool = True
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "blocks", tuple(self.blocks))
         _check_choice("background", self.background, _BACKGROUNDS)
-        for name in ("cropped", "masks"):
+        for name in ("cropped", "masks", "people_only"):
             _check_choice(name, getattr(self, name), (False, True))
         if type(self.embedding) is not int or not 0 <= self.embedding <= MAX_EMBEDDING:
             raise HarecValueError(
@@ -113,7 +115,7 @@ class FeatureSettings:
                 for b in self.blocks
             ]
             return _core.Settings(
-                blocks, self.look_interval_s, self.answer_interval_s, gaussian, self.cropped
+                blocks, self.look_interval_s, self.answer_interval_s, gaussian, self.cropped, self.people_only
             )
         except ValueError as error:
             raise HarecValueError(f"wrong feature settings: {error}") from None

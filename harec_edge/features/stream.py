@@ -1,6 +1,7 @@
 """Frames in, feature rows out: the one path that both training and `Recognizer` take."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,10 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from harec_edge import _core
 from harec_edge.errors import HarecError, HarecValueError
-from harec_edge.features.bodies import Bodies, Glimpses
+from harec_edge.features.bodies import Bodies, Glimpses, Recollection
 from harec_edge.features.clock import Clock
 from harec_edge.features.ignored import ignored_areas
 from harec_edge.features.inputs import Frame, checked_boxes, checked_mask, frame_reader
+from harec_edge.features.saving import State, packed, unpacked
 from harec_edge.features.settings import FeatureSettings
 from harec_edge.models.body import BodyNetwork
 from harec_edge.results import Box, Posture, Status
@@ -22,13 +24,15 @@ _STATUSES: dict[_core.Status, Status] = {
     _core.Status.NO_SIGNAL: "no-signal",
 }
 
+People = tuple[tuple[int, Box], ...]
+
 
 class Observation(NamedTuple):
     """What one frame showed. When answers are due, `features` has a row for each id in `described`."""
 
     time: float
     status: Status
-    people: tuple[tuple[int, Box], ...]
+    people: People
     described: tuple[int, ...]
     features: NDArray[np.float32] | None
     postures: Mapping[int, Posture]
@@ -38,10 +42,22 @@ class Observation(NamedTuple):
 Sighting = tuple[Observation, NDArray[Any] | None]
 
 
+def _rows_of(
+    people: People, described: tuple[int, ...], features: NDArray[np.float32]
+) -> tuple[tuple[int, ...], NDArray[np.float32] | None]:
+    """Leaves out the rows of whatever is not among the people."""
+    ids = dict(people)
+    rows = [row for row, target in enumerate(described) if target in ids]
+    if len(rows) == len(described):
+        return described, features
+    return tuple(described[row] for row in rows), features[rows] if rows else None
+
+
 class FeatureStream:
     """One camera's or one clip's state. The options are those of `Recognizer`. For one thread.
 
-    With no `body` there are no postures, and the settings cannot ask for an embedding.
+    With no `body` there are no postures, the settings cannot ask for an embedding, and whatever moves is
+    followed unless `people_only` is given here, which leaves it to the caller to `steer`.
     """
 
     def __init__(
@@ -53,19 +69,25 @@ class FeatureStream:
         pixel_format: str | None = None,
         size: tuple[int, int] | None = None,
         ignore: ArrayLike | None = None,
+        people_only: bool | None = None,
     ) -> None:
         self._read = frame_reader(pixel_format, size)
         self._clock = Clock(fps)
         self._draw_ignored = None if ignore is None else ignored_areas(ignore)
-        self._pipeline = _core.Pipeline(settings.native())
+        if people_only is None:
+            people_only = settings.people_only and body is not None
+        self._pipeline = _core.Pipeline(replace(settings, people_only=people_only).native())
         if settings.embedding not in (0, size_of_state := body.state_size if body else 0):
             raise HarecValueError(
                 f"expected 0 or {size_of_state} (the network's) as embedding, got {settings.embedding}"
             )
+        self._body = body
         self._bodies = Bodies(body) if body else None
         self._embeds = settings.embedding > 0
         self._postures: Mapping[int, Posture] = {}
-        self.glimpses: Glimpses | None = None  # the last frame's, from which a body network is trained
+        # What the last frame gave for people and things alike, from which a body network is trained.
+        self.glimpses: Glimpses | None = None
+        self.rows: tuple[tuple[int, ...], NDArray[np.float32] | None] = (), None
 
     def push(
         self,
@@ -86,19 +108,25 @@ class FeatureStream:
             self._draw_ignored = None
         status, people, described, features, glimpses = self._pipeline.push(picture, elapsed, rows, mask)
         self.glimpses = Glimpses(*glimpses) if glimpses else None
-        if bodies := self._bodies:
-            if self.glimpses:
-                self.steer(bodies.update(self.glimpses))
-                self._postures = bodies.postures
-            if self._embeds and features is not None:
+        self.rows = described, features
+        bodies = self._bodies
+        if bodies and self.glimpses:
+            people = self.steer(bodies.update(self.glimpses, self._pipeline.targets()))
+            self._postures = bodies.postures
+        if features is not None:
+            described, features = _rows_of(people, described, features)
+            if bodies and self._embeds and features is not None:
                 features = np.concatenate((features, bodies.embeddings(described)), axis=1)
         return tuple.__new__(
             Observation, (time, _STATUSES[status], people, described, features, self._postures)
         )
 
-    def steer(self, answers: NDArray[np.float32]) -> None:
-        """The one way back into the core: a `harec::Steering` for each of the last frame's glimpses."""
-        self._pipeline.steer(answers)
+    def steer(self, answers: NDArray[np.float32]) -> People:
+        """The one way back into the core: a `harec::Steering` for each of the last frame's glimpses.
+
+        Returns that frame's people, as the answers leave them.
+        """
+        return self._pipeline.steer(answers)
 
     def foreground(self) -> Frame:
         picture = self._pipeline.foreground()
@@ -108,5 +136,23 @@ class FeatureStream:
 
     def reset(self) -> None:
         self._pipeline.reset()
+        self._begin({})
+
+    def save(self) -> bytes:
+        bodies = self._bodies.recollections() if self._bodies else {}
+        return packed(State(self._pipeline.remember(), self._body.digest if self._body else None, bodies))
+
+    def load(self, data: bytes) -> None:
+        """Raises ValueError, and changes nothing, unless `save` made the data."""
+        state = unpacked(data)
+        try:
+            self._pipeline.recall(state.scene)
+        except (TypeError, ValueError):
+            raise ValueError("it holds no scene that could have been saved") from None
+        self._begin(state.bodies if self._body and state.network == self._body.digest else {})
+
+    def _begin(self, recollections: Mapping[int, Recollection]) -> None:
+        if self._bodies:
+            self._bodies.recall(recollections)
         self._clock.reset()
         self._postures = {}

@@ -41,7 +41,7 @@ class BodyNetwork:
         ]
         found = [(np.asarray(each).dtype.name, np.shape(each)) for each in self.step(*blank)]  # type: ignore[arg-type]
         if found != [
-            ("float32", shape) for shape in ((2, self.state_size), (2, len(POSTURES)), (2,), (2, 5))
+            ("float32", shape) for shape in ((2, self.state_size), (2, len(POSTURES)), (2,), (2, 6))
         ]:
             raise ModelError(f"expected a body network that gives {', '.join(_OUTPUTS)}, got {found}")
 

@@ -20,12 +20,12 @@ void check(Given given, bool gaussian_background) {
   harec::Settings settings;
   settings.gaussian_background = gaussian_background;
   for (const std::string& name : harec::descriptor_names()) settings.blocks.push_back({name, {}});
-  settings.glimpses = true;
+  settings.glimpses = settings.people_only = true;
   harec::Pipeline pipeline(settings);
   Picture frame(kWidth, kHeight, {3});
   Picture mask(kWidth, kHeight);
   std::vector<harec::Box> boxes(3);
-  const std::vector<harec::Steering> steering(harec::kMaxPeople, {1, -0.2F, -0.4F, 0.2F, 0.4F});
+  const std::vector<harec::Steering> steering(harec::kMaxPeople, {1, 1, -0.2F, -0.4F, 0.2F, 0.4F});
   harec::Hints hints;
   if (given == Given::boxes) hints.boxes = &boxes;
   if (given == Given::mask) hints.mask = mask.view();

@@ -56,6 +56,7 @@ harec::Settings read_settings(Script& script) {
   settings.gaussian_background = script.one_in(4);
   settings.cropped = script.one_in(8);
   settings.glimpses = !script.one_in(8);
+  settings.people_only = settings.glimpses && script.one_in(2);
   return settings;
 }
 
@@ -148,6 +149,8 @@ void change_something(Script& script, Stage& stage, harec::Pipeline& pipeline) {
     case 9:
       for (Figure& figure : stage.figures) figure.step_x = figure.step_y = figure.growth = 0;
       return;
+    case 11:
+      return pipeline.recall(pipeline.scene().remember());
     case 10:
       if (!stage.figures.empty()) stage.figures.erase(stage.figures.begin());
       return;
@@ -156,7 +159,7 @@ void change_something(Script& script, Stage& stage, harec::Pipeline& pipeline) {
   }
 }
 
-void check_results(const harec::Pipeline& pipeline, const Stage& stage) {
+void check_results(harec::Pipeline& pipeline, const Stage& stage) {
   std::set<std::int64_t> ids;
   EXPECT(pipeline.tracks().size() <= harec::kMaxPeople);
   for (const auto& [id, box] : pipeline.tracks()) {
@@ -164,6 +167,8 @@ void check_results(const harec::Pipeline& pipeline, const Stage& stage) {
     EXPECT(box.x >= 0 && box.width >= 1 && box.x + box.width <= static_cast<float>(stage.width) + 0.01F);
     EXPECT(box.y >= 0 && box.height >= 1 && box.y + box.height <= static_cast<float>(stage.height) + 0.01F);
   }
+  for (const harec::Target& target : pipeline.scene().targets()) ids.insert(target.id);
+  EXPECT(ids.size() == pipeline.scene().targets().size() && ids.size() <= harec::kMaxPeople);
   for (const std::int64_t id : pipeline.described()) EXPECT(ids.count(id) == 1);
   const float* rows = pipeline.features();
   EXPECT(std::all_of(rows, rows + pipeline.described().size() * pipeline.feature_size(),
@@ -202,9 +207,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     check_results(pipeline, stage);
     std::vector<harec::Steering> answers(pipeline.glimpses().ids.size());
     for (harec::Steering& answer : answers) {
-      answer = {script.number(2), -script.number(2), -script.number(2), script.number(2), script.number(2)};
+      answer = {script.number(2),  script.number(1), -script.number(2),
+                -script.number(2), script.number(2), script.number(2)};
     }
     pipeline.steer(answers.data());
+    check_results(pipeline, stage);
     if (script.one_in(8)) pipeline.scene().draw_foreground(Picture(stage.width, stage.height).bytes().data());
   }
   return 0;

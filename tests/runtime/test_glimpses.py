@@ -52,8 +52,8 @@ def test_glimpses_come_five_times_a_second_whatever_the_models_rate(answer_inter
     settings = FeatureSettings((Block("trajectory"),), answer_interval_s=answer_interval_s, embedding=2)
     stream = FeatureStream(settings, BodyNetwork(shape_body()), fps=20)
     seen = [stream.push(ROOM, boxes=[TALL]) for _ in range(47)]
-    assert seen[6].features[0, -1] == 0
-    assert seen[46].features[0, -1] == pytest.approx(2)
+    assert seen[6].features[0, -1] == pytest.approx(0.3)
+    assert seen[46].features[0, -1] == pytest.approx(2.3)
 
 
 def test_each_person_keeps_their_own_memory_as_others_come_and_go():
@@ -65,14 +65,14 @@ def test_each_person_keeps_their_own_memory_as_others_come_and_go():
         seen = stream.push(ROOM, boxes=[TALL, larger] if 20 <= index < 40 or index >= 50 else [TALL])
         if seen.features is not None:
             ages = dict(zip(seen.described, seen.features[:, -1], strict=True))
-            assert ages.pop(1) == pytest.approx(seen.time - 0.3, abs=1e-3)
-            assert all(age <= (seen.time - 2.3) % 3 + 1e-3 for age in ages.values())
+            assert ages.pop(1) == pytest.approx(seen.time, abs=1e-3)
+            assert all(age <= (seen.time - 2) % 3 + 1e-3 for age in ages.values())
 
 
-def test_steering_narrows_a_loose_square_and_leaves_the_reported_box_alone():
+def test_steering_narrows_a_loose_square_and_leaves_a_supplied_box_alone():
     loose = (40, 20, 240, 200)
     steered, doubted = (
-        glimpses_of([ROOM] * 30, [loose] * 30, shape_body((person, -0.1, -0.25, 0.2, 0.25)))
+        glimpses_of([ROOM] * 30, [loose] * 30, shape_body((person, 1, -0.1, -0.25, 0.2, 0.25)))
         for person in (0.9, 0.1)
     )
     assert doubted[-1].squares[0] == pytest.approx((10, -30, 300))
@@ -80,7 +80,7 @@ def test_steering_narrows_a_loose_square_and_leaves_the_reported_box_alone():
     assert side < 220
     assert left + side / 2 > 190
     recognizer = Recognizer(
-        Model.from_bytes(direction_model(body=shape_body((1, 0, 0, 0.2, 0.2))), "m"), fps=20
+        Model.from_bytes(direction_model(body=shape_body((1, 1, 0, 0, 0.2, 0.2))), "m"), fps=20
     )
     assert {recognizer.predict(ROOM, boxes=[loose]).people[0].box for _ in range(30)} == {loose}
 
@@ -88,7 +88,7 @@ def test_steering_narrows_a_loose_square_and_leaves_the_reported_box_alone():
 @given(st.tuples(*[st.floats(width=32)] * 4))
 def test_no_steering_takes_a_square_away_from_its_track(edges):
     for _, _, geometry, ((left, top, side),) in glimpses_of(
-        [ROOM] * 30, [TALL] * 30, shape_body((1, *edges))
+        [ROOM] * 30, [TALL] * 30, shape_body((1, 1, *edges))
     ):
         assert np.isfinite(geometry).all()
         assert 1 <= side <= 400
@@ -101,7 +101,7 @@ def test_a_posture_holds_while_nobody_moves_and_changes_when_they_do():
     def postures(boxes):
         return [recognizer.predict(ROOM, boxes=[box]).people[0].posture for box in boxes]
 
-    assert postures([TALL] * 60) == [None] * 3 + ["standing"] * 57
+    assert postures([TALL] * 60) == ["standing"] * 60
     widening = [(100 - step, 60 + step, 40 + 2 * step, 120 - 2 * step) for step in range(0, 41, 2)]
     assert set(postures(widening + [WIDE] * 30)) == {"standing"}
     assert postures([(60 + 3 * step, *WIDE[1:]) for step in range(10)])[-1] == "lying"

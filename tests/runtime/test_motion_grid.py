@@ -6,6 +6,7 @@ import pytest
 from harec_edge import Block, FeatureSettings, HarecError, _core, describe, describe_mask
 from harec_edge.features.settings import DEFAULT_SETTINGS
 from harec_edge.features.stream import FeatureStream
+from harec_edge.models.loading import builtin_body
 from support import motion_references as plain
 from support.scenes import room
 
@@ -94,7 +95,7 @@ def test_windows_weigh_each_look_by_its_time(name):
 
 
 def test_describe_gives_the_streams_features_by_name(walk):
-    arrays, stream = describe(walk[:24]), FeatureStream(DEFAULT_SETTINGS, None)
+    arrays, stream = describe(walk[:24]), FeatureStream(DEFAULT_SETTINGS, builtin_body())
     rows = [seen.features for seen in (stream.push(*each) for each in walk[:24]) if seen.described]
     np.testing.assert_array_equal(arrays["features"], np.concatenate(rows))
     assert {len(values) for values in arrays.values()} == {len(rows)}

@@ -112,3 +112,47 @@ def test_a_supplied_mask_gives_tight_boxes_from_the_first_frame():
     observation = new_stream().push(room(), 0, mask=mask)
     assert observation.status == "ok"
     assert observation.people == ((1, bounds(near)), (2, bounds(far)))
+
+
+def test_a_detector_on_few_frames_keeps_someone_who_is_in_the_background():
+    stream, box = new_stream(), (100, 60, 40, 120)
+    seen = [stream.push(room(), index / 25, boxes=None if index % 25 else [box]) for index in range(200)]
+    assert {each.people for each in seen} == {((1, box),)}
+
+
+def test_someone_whom_the_detector_loses_is_kept_by_their_foreground():
+    stream = new_stream()
+    for frame, time in film(walker, seconds=2.5, empty_s=0.5):
+        boxes = [bounds(silhouette(walker(time - 0.5)))] if 0.5 <= time < 1.5 else []
+        seen = stream.push(frame, time, boxes=boxes)
+    assert person_at(seen, walker(time - 0.5)) == 1
+
+
+def test_nobody_new_is_reported_on_frames_whose_boxes_leave_them_out():
+    stream = new_stream()
+    assert not any(stream.push(frame, time, boxes=[]).people for frame, time in film(walker))
+
+
+def test_only_a_box_inside_an_ignored_area_is_dropped():
+    inside, across = (20, 20, 40, 100), (80, 100, 60, 120)
+    people = new_stream(ignore=[(0, 0, 120, 240)]).push(room(), 0, boxes=[inside, across]).people
+    assert [box for _, box in people] == [across]
+
+
+def test_boxes_are_matched_as_a_whole_and_not_nearest_first():
+    stream = new_stream()
+    stream.push(room(), 0, boxes=[(100, 50, 40, 100), (150, 50, 40, 100)])
+    people = stream.push(room(), 0.1, boxes=[(145, 50, 40, 100), (195, 50, 40, 100)]).people
+    assert sorted(people) == [(1, (145, 50, 40, 100)), (2, (195, 50, 40, 100))]
+
+
+def test_two_who_meet_and_turn_back_are_told_by_their_looks():
+    stream = new_stream()
+    for step in range(-20, 21):
+        frame, apart = room(), 3 * abs(step) + 2
+        dark, light = (150 - apart, 60, 30, 100), (150 + apart, 60, 30, 100)
+        for (x, y, width, height), level in ((dark, 30), (light, 240)):
+            frame[y : y + height, x : x + width] = level
+        if abs(step) > 3:  # the detector misses them while they overlap
+            people = stream.push(frame, step / 15 + 2, boxes=[dark, light]).people
+    assert dict(people) == {1: dark, 2: light}

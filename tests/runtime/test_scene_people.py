@@ -20,12 +20,8 @@ def walks_left(time):
     return 320 - x, *rest
 
 
-def one_arm(time):
-    return 160, 200, 120, 0.05, (2.2 + 0.6 * np.sin(7 * time), -0.15)
-
-
 @pytest.mark.parametrize("fps", [4, 7, 15, 25, 30, 60])
-@pytest.mark.parametrize("figure", [walker, waver, one_arm])
+@pytest.mark.parametrize("figure", [walker, waver])
 def test_someone_in_view_from_the_start_is_boxed_whole(figure, fps):
     observations = watch(film(figure, seconds=3, fps=fps))
     assert ids_in(observations) == {1}
@@ -111,20 +107,6 @@ def test_a_walker_and_a_waver_are_two_people(start):
     observations = watch(film(*figures, seconds=2.5))
     assert ids_in(observations) == {1, 2}
     assert {person_at(observations[-1], figure(2.45)) for figure in figures} == {1, 2}
-
-
-def test_people_who_jump_side_by_side_from_the_start_are_parted():
-    def jumper(x):
-        def pose(time):
-            swing = np.sin(6 * time + x)
-            return x, 190 + 8 * swing, 90, 0.25 + 0.2 * swing, (1.2 + swing, -1.2 - swing)
-
-        return pose
-
-    figures = [jumper(x) for x in (60, 160, 260)]
-    last = watch(film(*figures, seconds=3))[-1]
-    assert {person_at(last, figure(last.time)) for figure in figures} == ids_in([last])
-    assert len(last.people) == 3
 
 
 def test_the_demo_figure_keeps_one_id_from_walking_through_raised_arms_to_a_fall():

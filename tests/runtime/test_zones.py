@@ -73,7 +73,7 @@ def test_a_wrong_polygon_is_named(model, polygon):
 
 @pytest.mark.parametrize("ignore", [[LEFT], LEFT, np.array([LEFT]), [(0, 0, 80, 240), np.array(LEFT)]])
 def test_nobody_is_found_in_an_ignored_polygon(model, ignore):
-    recognizer = Recognizer(model, ignore=ignore)
+    recognizer = Recognizer(model, ignore=ignore, people_only=False)
     results = [recognizer.predict(*pair) for pair in film(walker, seconds=3, empty_s=0.5)]
     assert results[-1].people and not recognizer.foreground()[:, :150].any()
     assert not any(result.people for result in results[:22])

@@ -49,7 +49,7 @@ def _model(graph, metadata):
     return _message((1, 8), (7, graph), (8, _message((2, 17))), *entries)
 
 
-def shape_body(steering=(0, 0, 0, 0, 0), outputs=("embedding", "posture", "moving", "steering")):
+def shape_body(steering=(0, 0, 0, 0, 0, 0), outputs=("embedding", "posture", "moving", "steering")):
     """A body network that reads only the geometry.
 
     Its state adds up the seconds between glimpses. A wide box is lying and a tall one standing, though never
@@ -57,7 +57,7 @@ def shape_body(steering=(0, 0, 0, 0, 0), outputs=("embedding", "posture", "movin
     """
     weights = {
         name: np.zeros((GEOMETRY_SIZE, *size))
-        for name, size in [("s", [2]), ("p", [3]), ("m", []), ("b", [5])]
+        for name, size in [("s", [2]), ("p", [3]), ("m", []), ("b", [6])]
     }
     weights["s"][0] = 1
     weights["p"][6:10] = [[2, 0, -2], [-2, 0, 2], [-2, 0, 2], [2, 0, -2]]

@@ -14,6 +14,7 @@ from harec_edge.errors import DataError
 from harec_edge.features.settings import DEFAULT_SETTINGS
 from harec_edge.features.stream import FeatureStream
 from harec_edge.models.body import BodyNetwork
+from harec_edge.models.loading import builtin_body
 from harec_edge.sources.video import read_video
 from harec_export import Clip, Workers, read_dataset
 from harec_export.extraction import cache
@@ -40,7 +41,7 @@ def load(tmp_path):
 
 
 def streamed(frames, settings=DEFAULT_SETTINGS):
-    stream = FeatureStream(settings, None)
+    stream = FeatureStream(settings, builtin_body())
     seen = [stream.push(frame, timestamp, mask=mask) for frame, timestamp, mask in frames]
     return np.concatenate([each.features for each in seen if each.features is not None])
 

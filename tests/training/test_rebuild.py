@@ -53,7 +53,7 @@ def test_it_goes_on_after_a_stop_and_writes_a_model_that_runs(mocap, torch, monk
     assert b"site-packages" not in (mocap / "builtin.onnx").read_bytes() + model.body.data
     with np.load(mocap / "examples.npz") as examples:
         assert {"fall", "walk", "still"} <= set(examples["labels"]) <= set(model.info.labels)
-    recognizer = Recognizer(model)
+    recognizer = Recognizer(model, people_only=False)  # two passes do not make it sure of anyone
     people = [person for each in render_action("walk") for person in recognizer.predict(*each).people]
     assert any(person.label and person.posture for person in people)
 

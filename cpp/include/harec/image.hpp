@@ -51,7 +51,12 @@ struct Box {
 
   float centre_x() const { return x + width / 2; }
   float centre_y() const { return y + height / 2; }
+  float right() const { return x + width; }
+  float bottom() const { return y + height; }
   float area() const { return width * height; }
+  float size() const { return width > height ? width : height; }
+  bool empty() const { return !(width > 0 && height > 0); }
+  Box scaled(float by) const { return {x * by, y * by, width * by, height * by}; }
 };
 
 }  // namespace harec

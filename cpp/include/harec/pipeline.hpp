@@ -22,19 +22,22 @@ class Pipeline {
   // its rules.
   void push(const ImageView& frame, double elapsed, const Hints& hints = {});
   void reset();
+  // As Scene::recall.
+  void recall(Memory memory);
 
   Scene& scene();
   Status status() const;
   const std::vector<Track>& tracks() const;
-  // The ids of the people for whom the last frame gave a row; mostly none.
+  // The ids of the scene's targets for which the last frame gave a row; mostly none.
   const std::vector<std::int64_t>& described() const;
   // Those rows, packed.
   const float* features() const;
   int feature_size() const;
-  // What the last frame gave for the body network; mostly nothing. A first row comes with a first glimpse.
+  // What the last frame gave for the body network; mostly nothing.
+  // A target is glimpsed as soon as it is found, and again with its first row.
   const Glimpses& glimpses() const;
-  // Takes the network's answer to each of those, in order, before the next frame. It places their next
-  // squares.
+  // Takes the network's answer to each of those, in order, before the next frame. It confirms people and
+  // corrects their boxes, so tracks() may change.
   void steer(const Steering* answers);
 
  private:

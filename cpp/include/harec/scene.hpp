@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "harec/image.hpp"
+#include "harec/memory.hpp"
 
 namespace harec {
 
@@ -19,7 +20,31 @@ struct Track {
   Box box;              // inside the frame, at least one pixel each way
 };
 
-// What a caller with a person detector or silhouettes knows about a frame. Either replaces the tracker.
+// How much a target needs to be looked at.
+enum class Attention : std::uint8_t {
+  full,
+  occasional,  // a person who has been still for some seconds
+  settled,     // and was clearly seen so: the network has nothing to add until the picture changes
+  obstructed,  // at rest behind someone else, so that a look would mislead
+};
+
+// Anything that is being followed, whether or not it is known to be a person.
+struct Target : Track {
+  Box extent;  // of its foreground
+  Box aim;     // what a glimpse of it should show
+  bool reported = false;
+  Attention attention = Attention::full;
+};
+
+// What the body network made of a target.
+struct Judgement {
+  float person = 0;  // probabilities
+  float standing = 0;
+  Box body;
+};
+
+// What a caller with a person detector or silhouettes knows about a frame. It is never overruled, and on
+// such a frame nobody new is reported without it.
 struct Hints {
   const std::vector<Box>* boxes = nullptr;  // finite, of positive size; may reach outside the frame
   std::optional<ImageView> mask;            // the frame's size, one channel, non-zero on people
@@ -27,7 +52,9 @@ struct Hints {
 
 class Scene {
  public:
-  Scene();
+  // With `people_only`, what moves is reported only once judge() has confirmed it. With `cropped`, the whole
+  // frame is one person's box unless there are others.
+  explicit Scene(bool people_only = false, bool cropped = false);
   ~Scene();
 
   // Non-zero pixels are never foreground. The mask has any size and is stretched over the frame.
@@ -37,9 +64,19 @@ class Scene {
   // `elapsed` is the seconds since the last frame: 0 for the first, otherwise positive, up to minutes.
   void update(const ImageView& frame, double elapsed, const Hints& hints);
 
+  // Takes the network's word on a target of the last frame, `elapsed` seconds after its last.
+  void judge(std::int64_t id, const Judgement& judgement, float elapsed);
+
+  Memory remember() const;
+  // Starts afresh. The first frame with a signal takes the memory up if it shows the same scene. Throws
+  // std::invalid_argument, before anything changes, for a memory that remember() cannot have made.
+  void recall(Memory memory);
+
   Status status() const;
   // At most kMaxPeople, the most prominent first.
   const std::vector<Track>& tracks() const;
+  // The same, followed by what is not reported.
+  const std::vector<Target>& targets() const;
   // The last frame as the scene sees it: with its shake measured, and in one channel if that shows people
   // better. It borrows the caller's pixels.
   ImageView seen_frame() const;

@@ -39,6 +39,7 @@ struct Settings {
   bool gaussian_background = false;  // silhouettes come from one Gaussian a pixel, not from the scene
   bool cropped = false;              // the whole frame is one person's box
   bool glimpses = false;             // also make the body network's input
+  bool people_only = false;          // report only what the network confirms; needs `glimpses`
 };
 
 // Returns the length of a feature row. Throws std::invalid_argument for settings past the limits above.

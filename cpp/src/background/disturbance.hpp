@@ -15,6 +15,11 @@ struct Warp {
   float shift_x = 0;
   float shift_y = 0;
 
+  static Warp between(const Grid& from, const Grid& to) {
+    return {ratio(to.frame_width * from.step, from.frame_width * to.step),
+            ratio(to.frame_height * from.step, from.frame_height * to.step)};
+  }
+
   Box apply(const Box& box) const {
     return {box.x * scale_x + shift_x, box.y * scale_y + shift_y, box.width * scale_x, box.height * scale_y};
   }

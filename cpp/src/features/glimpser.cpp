@@ -14,10 +14,8 @@ namespace {
 
 constexpr int kPixels = kGlimpseSide * kGlimpseSide;
 constexpr float kMargin = 1.25F;
-constexpr float kShrinkLagS = 0.6F;    // someone who crouches may be about to sprawl
-constexpr float kLeastOverlap = 0.2F;  // of the smaller of a body and its track's box
-constexpr float kTrackShare = 0.1F;    // of each edge, so that a square cannot settle on a mistake
-constexpr float kLeastSide = 0.15F;    // of a body, in sides of the square that showed it
+constexpr float kShrinkLagS = 0.6F;  // someone who crouches may be about to sprawl
+constexpr float kLeastSide = 0.15F;  // of a body, in sides of the square that showed it
 // Steering comes in steps, so that rounding in a network's arithmetic is not fed back.
 constexpr float kSteeringSteps = 2 * kGlimpseSide;
 constexpr std::array<float, 2> kChangeSpansS = {0.09F, 0.4F};
@@ -76,42 +74,24 @@ void blank_outside(const Box& square, const ImageView& frame, Byte* patch) {
   }
 }
 
-float shared_length(float start, float length, float other_start, float other_length) {
-  return larger(smaller(start + length, other_start + other_length) - larger(start, other_start), 0);
-}
-
 }  // namespace
 
-void Glimpser::steer(const Steering& steering) {
-  body_ = {};
-  if (!(steering.person > 0.5F) ||
-      !std::isfinite(steering.left + steering.top + steering.right + steering.bottom))
-    return;
+Judgement Glimpser::place(const Steering& steering) const {
+  const auto& [person, standing, left, top, right, bottom] = steering;
+  if (!std::isfinite(person + standing + left + top + right + bottom)) return {};
   const auto pixels = [&](float sides) {
     return std::round(std::clamp(sides, -1.0F, 1.0F) * kSteeringSteps) / kSteeringSteps * square_.width;
   };
   const float least = kLeastSide * square_.width;
-  body_ = {square_.centre_x() + pixels(steering.left), square_.centre_y() + pixels(steering.top),
-           larger(pixels(steering.right) - pixels(steering.left), least),
-           larger(pixels(steering.bottom) - pixels(steering.top), least)};
+  return {person,
+          standing,
+          {square_.centre_x() + pixels(left), square_.centre_y() + pixels(top),
+           larger(pixels(right) - pixels(left), least), larger(pixels(bottom) - pixels(top), least)}};
 }
 
-Box Glimpser::expected_body(const Box& tracked) const {
-  Box body = body_;
-  body.x += common_shift(tracked.x - tracked_.x, tracked.x + tracked.width - tracked_.x - tracked_.width);
-  body.y += common_shift(tracked.y - tracked_.y, tracked.y + tracked.height - tracked_.y - tracked_.height);
-  const float shared = shared_length(body.x, body.width, tracked.x, tracked.width) *
-                       shared_length(body.y, body.height, tracked.y, tracked.height);
-  if (shared <= kLeastOverlap * std::min(body.area(), tracked.area())) return tracked;
-  const auto blend = [](float own, float other) { return own + kTrackShare * (other - own); };
-  return {blend(body.x, tracked.x), blend(body.y, tracked.y), blend(body.width, tracked.width),
-          blend(body.height, tracked.height)};
-}
-
-void Glimpser::cut(const Pictures& pictures, const Track& track, float elapsed, Glimpses& out) {
-  const Box box = elapsed > 0 ? expected_body(track.box) : track.box;
-  tracked_ = track.box;
-  body_ = {};
+void Glimpser::cut(const Pictures& pictures, const Target& target, float elapsed, Glimpses& out) {
+  const Box& box = target.aim;
+  const Box& extent = target.extent;
   const auto widest = static_cast<float>(std::max(pictures.frame.width, pictures.frame.height));
   const float wanted = kMargin * std::clamp(std::max(box.width, box.height), 1.0F, widest);
   const float remembered = square_.width + (wanted - square_.width) * approach(elapsed, kShrinkLagS);
@@ -143,16 +123,15 @@ void Glimpser::cut(const Pictures& pictures, const Track& track, float elapsed, 
 
   const auto bounded = [](float value) { return std::clamp(value, -1.0F, 1.0F); };
   const auto edge = [&](float at, float middle) { return bounded((at - middle) / side); };
-  out.ids.push_back(track.id);
+  out.ids.push_back(target.id);
   out.squares.insert(out.squares.end(), {square.x, square.y, side});
   out.geometry.insert(
       out.geometry.end(),
       {elapsed, spans_s[0], spans_s[1], bounded((square.centre_x() - last.centre_x()) / side),
        bounded((square.centre_y() - last.centre_y()) / side), bounded(std::log(side / last.width)),
-       edge(tracked_.x, square.centre_x()), edge(tracked_.y, square.centre_y()),
-       edge(tracked_.x + tracked_.width, square.centre_x()),
-       edge(tracked_.y + tracked_.height, square.centre_y()), std::log(in_cells.width / kGlimpseSide),
-       std::log(spread.deviation / 32)});
+       edge(extent.x, square.centre_x()), edge(extent.y, square.centre_y()),
+       edge(extent.right(), square.centre_x()), edge(extent.bottom(), square.centre_y()),
+       std::log(in_cells.width / kGlimpseSide), std::log(spread.deviation / 32)});
 }
 
 }  // namespace harec

@@ -18,16 +18,12 @@ struct Pictures {
 class Glimpser {
  public:
   // Appends to `out`. An `elapsed` of 0 forgets the last square.
-  void cut(const Pictures& pictures, const Track& track, float elapsed, Glimpses& out);
-  // Says where the person was in the last glimpse.
-  void steer(const Steering& steering);
+  void cut(const Pictures& pictures, const Target& target, float elapsed, Glimpses& out);
+  // The answer to the last glimpse, in the frame's terms.
+  Judgement place(const Steering& steering) const;
 
  private:
-  Box expected_body(const Box& tracked) const;
-
   Box square_;
-  Box tracked_;  // at the last glimpse, like the next
-  Box body_;     // of no size if the network saw nobody
 };
 
 }  // namespace harec

@@ -64,6 +64,11 @@ struct Rect {
   }
 };
 
+inline float shared_area(const Box& a, const Box& b) {
+  return std::max(std::min(a.right(), b.right()) - std::max(a.x, b.x), 0.0F) *
+         std::max(std::min(a.bottom(), b.bottom()) - std::max(a.y, b.y), 0.0F);
+}
+
 // Keeps at least a pixel each way. False if none of the box is inside the frame.
 inline bool clip_to_frame(Box& box, int frame_width, int frame_height) {
   const auto clip = [](float& start, float& length, float end) {

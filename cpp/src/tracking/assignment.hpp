@@ -5,8 +5,8 @@
 
 namespace harec {
 
-// Each person claims the part that fills most of their box, so people who touch share one. The other parts
-// go to the box that holds most of them, or to nobody.
-void claim_parts(const TrackStates& people, Parts& parts);
+// Tracks and parts are matched one to one on position, size and appearance. A track left over claims the part
+// that fills most of its box, so people who touch share one. A part left over goes to the box that holds it.
+void claim_parts(const TrackStates& people, Parts& parts, const Evidence& evidence);
 
 }  // namespace harec

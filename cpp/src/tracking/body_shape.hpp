@@ -7,6 +7,9 @@ namespace harec {
 
 bool upright(const Rect& rect);
 
+// Whether the piece stands beside an upright body and is about as tall, and so is somebody else.
+bool figure_beside(const Rect& body, const Rect& piece);
+
 // Whether two pieces could be one fully visible body.
 bool one_body(const Blob& a, const Blob& b);
 

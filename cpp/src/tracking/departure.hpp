@@ -14,11 +14,12 @@ struct Step {
   float box_height;
   float elapsed;
   float since_seen;  // more than `elapsed` if they were missed
+  bool confirmed;    // by the network
 };
 
 class Departure {
  public:
-  Rect origin;  // the only place where their ghost can be
+  Rect origin;
   // They came in from the side or have left `origin`, so their foreground is their whole body.
   bool whole = false;
 
@@ -31,12 +32,13 @@ class Departure {
   // For someone who turns out to have been walking beside `other`.
   void share_course(const Departure& other);
 
-  // Upright and on the move, though perhaps not yet whole.
-  bool walking() const { return walking_; }
   // They have kept going one way for longer than a limb swings.
-  bool on_course() const { return std::abs(heading_s_) > 0.6F; }
+  bool on_course() const { return std::abs(heading_s_) > kLongestSwingS; }
+  bool may_be_limbs() const { return !whole && !on_course(); }
 
  private:
+  static constexpr float kLongestSwingS = 0.6F;
+
   void follow_core(const Step& step);
 
   Rect last_core_;
@@ -45,7 +47,6 @@ class Departure {
   float heading_s_ = 0;  // time for which they have drifted right, or left if negative
   float travel_ = 0;     // the distance covered in that time
   float stroll_ = 0;     // the core's own shift for as long as it has been one upright figure
-  bool walking_ = false;
 };
 
 }  // namespace harec

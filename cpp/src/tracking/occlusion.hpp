@@ -6,8 +6,10 @@
 
 namespace harec {
 
-// For everyone in the group, `last_seen` must be their predicted box.
-void follow_in_group(int index, TrackStates& people, const Parts& parts, const BlobFinder& finder,
-                     float elapsed);
+// Moves every track that shares a part. `seen` is up to date.
+void follow_groups(TrackStates& tracks, const Parts& parts, const BlobFinder& finder, float elapsed);
+
+// Notes who is at rest behind someone else.
+void note_obstruction(TrackStates& tracks, const Evidence& evidence, float elapsed);
 
 }  // namespace harec

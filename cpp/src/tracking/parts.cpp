@@ -10,6 +10,14 @@ constexpr int kRecent = kStillnessPerS / 2;
 constexpr int kClearDifference = 10;  // grey levels, as is the next
 constexpr int kRestless = 20;
 constexpr int kEnoughEdges = 30;
+constexpr int kLeafyReversals = 7;          // a row
+constexpr float kRestlessShare = 0.3F;      // of a blob's cells
+constexpr int kThickRun = 8;                // cells
+constexpr float kSeenThrough = 0.9F;        // of the background's edges, which still show
+constexpr float kSeenThroughLight = 0.75F;  // fewer, because new light may have a person in it
+constexpr float kWidespread = 0.1F;         // of the picture
+constexpr float kSharpOutline = 0.4F;       // of the ends of runs
+constexpr int kLeastCells = 4;
 
 // What Measurement counts, as the bits of a byte.
 enum Trait : std::uint8_t { moving, recent, reversal, restless, edge, kept };
@@ -53,13 +61,13 @@ void count_traits(const Byte* traits, int count, Measurement& measurement) {
 
 }  // namespace
 
-bool Measurement::leafy() const { return reversals > 7 * rect.height(); }
-bool Measurement::on_restless_ground() const { return ratio(restless, area) > 0.3F; }
+bool Measurement::leafy() const { return reversals > kLeafyReversals * rect.height(); }
+bool Measurement::on_restless_ground() const { return ratio(restless, area) > kRestlessShare; }
 // The rim of someone who has barely shifted keeps its edges too, but is thin.
 bool Measurement::see_through() const {
-  return area > 8 * runs && edges >= kEnoughEdges && ratio(kept, edges) > 0.9F;
+  return area > kThickRun * runs && edges >= kEnoughEdges && ratio(kept, edges) > kSeenThrough;
 }
-bool Measurement::soft() const { return ratio(sharp_ends, 2 * runs) < 0.4F; }
+bool Measurement::soft() const { return ratio(sharp_ends, 2 * runs) < kSharpOutline; }
 
 void Parts::reset(const Grid& grid, const BlobFinder& finder) {
   traits_.reset(grid);
@@ -99,15 +107,20 @@ void Parts::collect(const Evidence& evidence) {
   new_light_ = false;
   for (int blob = 0; blob < static_cast<int>(measurements_.size()); ++blob) {
     const Measurement& found = measurements_[blob];
-    // It may have a person in it, so fewer of its edges need show.
-    const bool lit = found.edges > kEnoughEdges && ratio(found.kept, found.edges) > 0.75F;
-    new_light_ = new_light_ || (lit && 10 * found.area > evidence.grid.cells());
-    const bool speck = found.area < 4 || std::min(found.rect.width(), found.rect.height()) == 1;
+    const bool lit = found.edges > kEnoughEdges && ratio(found.kept, found.edges) > kSeenThroughLight;
+    new_light_ = new_light_ || (lit && ratio(found.area, evidence.grid.cells()) > kWidespread);
+    const bool speck = found.area < kLeastCells || std::min(found.rect.width(), found.rect.height()) == 1;
     if (!speck && !found.see_through()) insert_by_area(parts_, Part{found, blob}, kMax);
   }
   part_of_blob_.assign(measurements_.size(), -1);
   for (std::size_t part = 0; part < parts_.size(); ++part)
     part_of_blob_[parts_[part].blob] = static_cast<std::int16_t>(part);
+}
+
+Owners Parts::group_of(int person) const {
+  Owners group = 0;
+  for (const Part& part : parts_) group |= part.owned_by(person) ? part.owners : 0;
+  return group;
 }
 
 Measurement Parts::of(int person) const {

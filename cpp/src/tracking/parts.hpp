@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "background/foreground.hpp"
+#include "tracking/appearance.hpp"
 
 namespace harec {
 
@@ -48,13 +49,17 @@ struct Measurement : Blob {
 
 using Owners = std::uint32_t;  // a bit for each tracked person
 inline Owners owner_bit(int person) { return Owners{1} << person; }
+inline bool several(Owners owners) { return (owners & (owners - 1)) != 0; }
 
 struct Part : Measurement {
   int blob = 0;
   Owners owners = 0;
 
   bool owned_by(int person) const { return (owners & owner_bit(person)) != 0; }
-  bool shared() const { return (owners & (owners - 1)) != 0; }
+  Appearance appearance(const Evidence& evidence) const {
+    return Appearance::of_blob(evidence.finder, blob, evidence.luma, evidence.grid);
+  }
+  bool shared() const { return several(owners); }
 };
 
 class Parts {
@@ -65,6 +70,8 @@ class Parts {
   // Keeps the largest blobs, the largest first, with no owners.
   void collect(const Evidence& evidence);
 
+  int count() const { return static_cast<int>(parts_.size()); }
+  Part& operator[](int index) { return parts_[index]; }
   auto begin() { return parts_.begin(); }
   auto end() { return parts_.end(); }
   auto begin() const { return parts_.begin(); }
@@ -73,6 +80,8 @@ class Parts {
   // Whether the light has changed over too much of the picture to wait until it is learnt.
   bool show_new_light() const { return new_light_; }
   Measurement of(int person) const;
+  // All who own any part of theirs.
+  Owners group_of(int person) const;
   // Calls visit(run) for each run of this person's parts.
   template <typename Visit>
   void for_each_run_of(int person, const BlobFinder& finder, Visit visit) const {

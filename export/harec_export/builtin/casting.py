@@ -20,15 +20,15 @@ _MIX = {
     "walk": (9, 0.45),
     "run": (7, 0.6),
     "jump": (11, 0.12),
-    "wave": (12, 0.0),
+    "wave": (14, 0.0),
     "bend": (11, 0.08),
     "sit-down": (12, 0.06),
     "stand-up": (7, 0.1),
-    "fall": (28, 0.02),
+    "fall": (30, 0.02),
     "unknown": (8, 0.2),
     ANYTHING: (4, 1.0),
 }
-_STRAY_SHARE, _SHADOW_SHARE = 0.095, 0.015
+_STRAY_SHARE, _SHADOW_SHARE = 0.1, 0.015
 # The pipeline looks at a person at most 15 times a second, so faster video mostly repeats these.
 _FRAME_RATES = {
     4.0: 0.04,
@@ -62,7 +62,7 @@ def training_clip(library: MocapLibrary, rng: np.random.Generator) -> Footage:
     action = str(rng.choice(list(_MIX), p=shares / shares.sum()))
     motions = [_perform(action, library, rng)]
     seconds = max(motions[0].seconds, 1)
-    if rng.random() < (0.3 if action == "walk" else 0.09):
+    if rng.random() < (0.45 if action == "walk" else 0.12):
         motions += [bystander(seconds, rng) for _ in range(rng.integers(1, 3))]
     times = np.arange(0, seconds, interval)
     if rng.random() < _UNEVEN_SHARE:

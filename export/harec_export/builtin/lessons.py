@@ -6,12 +6,13 @@ from itertools import islice
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from harec_edge._core import GEOMETRY_SIZE, PATCH_SHAPE
+from harec_edge.features.bodies import Glimpses
 from harec_edge.features.stream import FeatureStream
-from harec_edge.models.body import BodyNetwork
-from harec_edge.results import UNKNOWN, Box
+from harec_edge.models.body import POSTURES, BodyNetwork
+from harec_edge.results import UNKNOWN
 from harec_export.builtin import targets
 from harec_export.builtin.recipe import FLOW_SETTINGS
 from harec_export.render import Actor, Footage
@@ -40,13 +41,17 @@ _CROPPED_SHARE = 0.1  # of portraits, whose whole frame is supplied as the box
 # A showing opens on the empty room, as for a camera that has long been running; or late; or as rendered.
 _VACANT_SHARE, _LATE_SHARE = 0.35, 0.15
 _VACANT_INTERVAL_S = 0.2
+_EMPTIED_SHARE = 0.15  # or the network's memory would see someone on a floor that they have left
+# A frozen frame is shown with boxes on anything, to teach who is there when there is no foreground.
+_FROZEN_SHARE, _FROZEN_BOXES, _FROZEN_FRAMES = 0.12, 3, 3
+_EXTENT = slice(6, 10)  # in `geometry`
 _MOVEMENT_SPAN_S, _LEAST_MOVEMENT_M = 0.4, 0.04
 _TRUNK_AND_LEGS = (joint.HEAD, joint.PELVIS, *joint.KNEES)
 
 
-def _actor_under(clip: Footage, frame: int, box: Box, followed: Actor | None) -> Actor | None:
+def _actor_under(clip: Footage, frame: int, box: Floats, followed: Actor | None) -> Actor | None:
     """Where a box holds several people, the one whom it has been following comes first."""
-    x, y, width, height = box
+    x, y, width, height = box.tolist()
     found, best = None, 0.0
     for actor in clip.actors:
         left, top, across, down = actor.boxes[frame].tolist()
@@ -67,10 +72,12 @@ class _Track:
     actor: Actor | None = None  # the last that its box was on
     lessons: list[NDArray[Any]] = field(default_factory=list)
 
-    def judge(self, clip: Footage, frame: int, box: Box, square: Floats) -> NDArray[Any]:
+    def judge(self, clip: Footage, frame: int, geometry: Floats, square: Floats) -> NDArray[Any]:
         """A new lesson, with the truth filled in."""
         lesson = np.zeros((), LESSON)
         self.lessons.append(lesson)
+        left, top, right_edge, bottom = np.tile(square[:2], 2) + (geometry[_EXTENT] + 0.5) * square[2]
+        box = np.array([left, top, right_edge - left, bottom - top])
         under, time = _actor_under(clip, frame, box, self.actor), clip.times[frame]
         if under and self.actor and under is not self.actor:
             self.first_seen = time
@@ -118,39 +125,77 @@ def _rough_steering(
     lessons: list[NDArray[Any]], error: float, rng: np.random.Generator
 ) -> NDArray[np.float32]:
     """What a network might have answered, for as long as there is none."""
-    truth = np.array([(lesson["person"], *lesson["box"]) for lesson in lessons])
-    return np.asarray(truth + rng.normal(0, error, truth.shape), np.float32)
+    standing = POSTURES.index("standing")
+    truth = np.array([(each["person"], each["posture"] == standing, *each["box"]) for each in lessons])
+    truth[:, 2:] += rng.normal(0, error, (len(truth), 4))
+    return np.asarray(truth, np.float32)
 
 
-def _tracks(clip: Footage, body: BodyNetwork | None, rng: np.random.Generator) -> Iterator[_Track]:
-    stream, opening, first = FeatureStream(FLOW_SETTINGS, body), rng.random(), 0
-    error = rng.uniform(0.02, 0.15)
+class _Showing:
+    """One stream's tracks, of people and things alike."""
+
+    def __init__(self, clip: Footage, body: BodyNetwork | None, rng: np.random.Generator) -> None:
+        self.stream = FeatureStream(FLOW_SETTINGS, body, people_only=True)
+        self.tracks: list[_Track] = []
+        self._clip, self._steered, self._rng = clip, body is not None, rng
+        self._error = rng.uniform(0.02, 0.1)
+        self._current: dict[int, _Track] = {}
+
+    def show(self, index: int, time: float, boxes: ArrayLike | None) -> None:
+        self.stream.push(self._clip.frames[index], time, boxes=boxes)
+        if glimpses := self.stream.glimpses:
+            lessons = list(self._learn(index, glimpses))
+            if not self._steered:
+                self.stream.steer(_rough_steering(lessons, self._error, self._rng))
+
+    def _learn(self, index: int, glimpses: Glimpses) -> Iterator[NDArray[Any]]:
+        described, features = self.stream.rows
+        for target, patch, geometry, square in zip(*glimpses, strict=True):
+            if geometry[0] == 0 or target not in self._current:
+                geometry[0] = 0
+                self._current[target] = _Track(self._clip.times[index])
+                self.tracks.append(self._current[target])
+            lesson = self._current[target].judge(self._clip, index, geometry, square)
+            lesson["patch"], lesson["geometry"] = patch, geometry
+            if features is not None and target in described:
+                lesson["flow"] = features[described.index(target)]
+            else:  # too young for a row, so nothing is asked about the action
+                lesson["right"] = True
+            yield lesson
+
+
+def _played(clip: Footage, body: BodyNetwork | None, rng: np.random.Generator) -> list[_Track]:
+    if rng.random() < _EMPTIED_SHARE:
+        clip = clip.emptied(_VACANT_INTERVAL_S)
+    showing, opening, first = _Showing(clip, body, rng), rng.random(), 0
     height, width = clip.frames[0].shape
     jitter = rng.uniform(0.005, 0.04) if clip.actors and rng.random() < _DETECTOR_SHARE else None
     whole = [(0, 0, width, height)] if height > width and rng.random() < _CROPPED_SHARE else None
     if opening < _VACANT_SHARE:
         for index, frame in enumerate(clip.vacant):
-            stream.push(frame, (index - len(clip.vacant)) * _VACANT_INTERVAL_S)
+            showing.stream.push(frame, (index - len(clip.vacant)) * _VACANT_INTERVAL_S)
     elif opening < _VACANT_SHARE + _LATE_SHARE:
         first = int(np.searchsorted(clip.times, rng.uniform(0, min(2, clip.times[-1] / 2))))
-    tracks: dict[int, _Track] = {}
-    for index, (frame, time) in islice(enumerate(clip), first, None):
-        seen = stream.push(frame, time, boxes=_detections(clip, index, jitter, rng) if jitter else whole)
-        if stream.glimpses is None or seen.features is None:
-            continue
-        for person, patch, geometry, square, flow in zip(*stream.glimpses, seen.features, strict=True):
-            if geometry[0] == 0 or person not in tracks:
-                geometry[0] = 0
-                tracks[person] = _Track(time)
-                yield tracks[person]
-            lesson = tracks[person].judge(clip, index, dict(seen.people)[person], square)
-            lesson["patch"], lesson["geometry"], lesson["flow"] = patch, geometry, flow
-        if body is None:
-            stream.steer(
-                _rough_steering([tracks[person].lessons[-1] for person in seen.described], error, rng)
-            )
+    for index, time in islice(enumerate(clip.times.tolist()), first, None):
+        showing.show(index, time, _detections(clip, index, jitter, rng) if jitter else whole)
+    return showing.tracks
+
+
+def _frozen(clip: Footage, body: BodyNetwork | None, rng: np.random.Generator) -> list[_Track]:
+    showing, index = _Showing(clip, body, rng), int(rng.choice([0, len(clip.frames) - 1]))
+    size = np.array(clip.frames[0].shape[::-1])
+    sides = size[1] * rng.uniform(0.2, 0.8, (_FROZEN_BOXES, 1)) * rng.uniform(0.35, 1, (_FROZEN_BOXES, 2))
+    anywhere = np.hstack([rng.random((_FROZEN_BOXES, 2)) * (size - sides), sides])
+    boxes = np.vstack([anywhere, _detections(clip, index, 0.1, rng)])
+    for step in range(_FROZEN_FRAMES):
+        showing.show(index, step * _VACANT_INTERVAL_S, boxes)
+    for lesson in (lesson for track in showing.tracks for lesson in track.lessons):
+        lesson["moving"] = 0
+        lesson["right"] |= np.isin(targets.LABELS, (UNKNOWN, *targets.RESTING))
+    return showing.tracks
 
 
 def clip_lessons(clip: Footage, body: BodyNetwork | None, rng: np.random.Generator) -> NDArray[Any]:
     """The lessons of one showing, track by track. A track begins where the first value of `geometry` is 0."""
-    return np.array([lesson for track in list(_tracks(clip, body, rng)) for lesson in track.lessons], LESSON)
+    tracks = _played(clip, body, rng) + (_frozen(clip, body, rng) if rng.random() < _FROZEN_SHARE else [])
+    return np.array([lesson for track in tracks for lesson in track.lessons], LESSON)

@@ -73,7 +73,7 @@ def _figure_loss(figure: Figure, lessons: Lessons) -> Tensor:
         figure.posture, lessons["posture"].long(), ignore_index=UNDECIDED, reduction="none"
     )
     return (
-        0.5 * functional.binary_cross_entropy_with_logits(figure.person, lessons["person"])
+        0.8 * functional.binary_cross_entropy_with_logits(figure.person, lessons["person"])
         + 0.2
         * functional.binary_cross_entropy_with_logits(
             figure.moving, moving.nan_to_num(), (~moving.isnan()).float()

@@ -84,12 +84,16 @@ class Body(nn.Module):
         look = torch.relu(self.neck(maps) + self.placing(geometry))
         return maps, look, torch.cat([look, geometry], dim=1)
 
+    def lean_towards_people(self, logit: float) -> None:
+        self.head.bias.data[0] += logit
+
     def forward(self, patch: Tensor, geometry: Tensor, state: Tensor) -> tuple[Tensor, ...]:
         inputs = self.look(centred(patch), geometry)[2]
         remembered = state * torch.sign(geometry[:, :1])
         state = self.memory(inputs[None], remembered[None])[1][0]
         figure = self.head.figure(state)
-        steering = torch.cat([figure.person[:, None].sigmoid(), figure.box], dim=1)
+        standing = figure.posture.softmax(dim=1)[:, POSTURES.index("standing")]
+        steering = torch.cat([figure.person[:, None].sigmoid(), standing[:, None], figure.box], dim=1)
         return (
             state,
             _leaning(figure.posture, POSTURES, POSTURE_LEANINGS),

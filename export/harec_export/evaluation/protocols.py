@@ -19,6 +19,7 @@ from harec_export.evaluation.scoring import ClipResult, score_clip
 from harec_export.extraction.corpus import Corpus, check_readable, load_corpus
 from harec_export.extraction.variations import AS_FILMED
 from harec_export.training.recipe import Recipe
+from harec_export.training.subjects import load_for_training
 from harec_export.workers import Workers
 
 _log = logging.getLogger(__name__)
@@ -113,7 +114,7 @@ def evaluate_splits(
         check_fusable(clips, fuse)
     training_sets = ([clips[index] for index in split.train] for split in splits)
     variations = dict.fromkeys(each for chosen in training_sets for each in recipe.variations(chosen))
-    corpus = load_corpus(clips, recipe.settings, list(variations), workers)
+    recipe, corpus = load_for_training(clips, recipe, list(variations), workers)
     return replace(score_splits(corpus, splits, recipe, workers), fuse=fuse)
 
 

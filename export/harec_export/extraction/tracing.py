@@ -18,7 +18,7 @@ from harec_edge.sources import video
 from harec_edge.sources.picture import Pixels
 from harec_export.data.dataset import Clip
 from harec_export.extraction.trace import Trace
-from harec_export.extraction.variations import AS_FILMED, Variation
+from harec_export.extraction.variations import Variation
 
 _LONGEST_INTERVAL_S = 1.0  # that the core accepts
 _ROUNDING_S = 0.001  # Matroska keeps times to the millisecond
@@ -32,9 +32,7 @@ class _Tracer:
     ) -> None:
         self.observations: list[Observation] = []
         interval_s = min(settings.answer_interval_s * variation.sparseness, _LONGEST_INTERVAL_S)
-        # Of an altered copy only the rows are used, so it needs the network only if they do.
-        needed = body if settings.embedding or variation == AS_FILMED else None
-        self._stream = FeatureStream(replace(settings, answer_interval_s=interval_s), needed)
+        self._stream = FeatureStream(replace(settings, answer_interval_s=interval_s), body)
         self._variation = variation
         self._start_s = start_s - _ROUNDING_S
         self._shown_at = -math.inf

@@ -135,7 +135,7 @@ def fall_from_standing(s: Script) -> None:
         return slide_down_wall(s)
     if s.complicate(0.25):
         return sink(s)
-    if s.complicate(0.22):
+    if s.complicate(0.12):
         s.slowness = 1.0
         return lowering.drop_and_lie(s, on_bed=False)
     kind = s.rng.random()

@@ -1,7 +1,8 @@
 """Rendered video, with the truth about the people in it."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,6 +49,25 @@ class Footage:
     times: Floats
     actors: tuple[Actor, ...]
     vacant: Sequence[Image] = ()  # the room just before, with nobody in it
+
+    def emptied(self, interval_s: float) -> "Footage":
+        """The same, followed by the vacant room: everyone is gone between two frames."""
+        extra = len(self.vacant)
+
+        def padded(values: Floats, mode: Literal["constant", "edge"]) -> Floats:
+            return np.pad(values, [(0, extra)] + [(0, 0)] * (values.ndim - 1), mode)
+
+        actors = tuple(
+            Actor(
+                each.spans,
+                padded(each.boxes, "constant"),
+                padded(each.pixels, "edge"),
+                padded(each.joints, "edge"),
+            )
+            for each in self.actors
+        )
+        times = np.append(self.times, self.times[-1] + interval_s * np.arange(1, extra + 1))
+        return replace(self, frames=[*self.frames, *self.vacant], times=times, actors=actors)
 
     def __iter__(self) -> Iterator[tuple[Image, float]]:
         """Frames with their timestamps, as a source gives them."""

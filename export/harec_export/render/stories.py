@@ -121,7 +121,7 @@ def _daily_life(s: Script) -> None:
 
 
 def _lying(s: Script) -> None:
-    if s.complicate(0.36):
+    if s.complicate(0.32):
         _arrive(s, stop=s.chance(0.5))
         lowering.drop_and_lie(s, on_bed=True)
         s.focus = s.now - 1

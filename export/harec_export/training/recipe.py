@@ -31,6 +31,7 @@ class Recipe:
     masks: bool = False
     cropped: bool = False
     seed: int = 0
+    people_only: bool = True
 
     def __post_init__(self) -> None:
         _check_choice("method", self.method, METHODS)
@@ -55,7 +56,8 @@ class Recipe:
     def settings(self) -> FeatureSettings:
         features = builtin_info().settings if self.extend else self.features or METHODS[self.method].features
         base = FEATURES[features] if isinstance(features, str) else features
-        return replace(base, masks=self.masks, cropped=self.cropped)
+        people_only = self.people_only and base.people_only
+        return replace(base, masks=self.masks, cropped=self.cropped, people_only=people_only)
 
     @property
     def _classifier(self) -> str:

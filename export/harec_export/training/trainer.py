@@ -11,10 +11,11 @@ from harec_export.data.dataset import Clip, Data, name_some, read_dataset
 from harec_export.data.splits import Split, independent_column, make_splits
 from harec_export.evaluation.protocols import score_splits
 from harec_export.evaluation.scorecard import Scorecard
-from harec_export.extraction.corpus import Corpus, load_corpus
+from harec_export.extraction.corpus import Corpus
 from harec_export.extraction.variations import AS_FILMED
 from harec_export.training.checkpoint import Checkpoint
 from harec_export.training.recipe import Recipe
+from harec_export.training.subjects import load_for_training
 from harec_export.workers import Workers
 
 _ESTIMATE_FOLDS = 3  # together they cost about twice the final fit
@@ -53,7 +54,7 @@ def train(data: Data, recipe: Recipe | None = None, *, workers: Workers | None =
     """Extracts features and fits the recipe on every clip."""
     recipe = recipe or Recipe()
     clips = recipe.prepared(read_dataset(data))
-    corpus = load_corpus(clips, recipe.settings, recipe.variations(clips), workers or Workers())
+    recipe, corpus = load_for_training(clips, recipe, recipe.variations(clips), workers or Workers())
     _check_every_action_seen(corpus)
     estimator, info = recipe.fit(corpus, range(len(clips)))
     seen = [trace for trace in corpus.traces[AS_FILMED] if len(trace.features)]
