@@ -35,7 +35,7 @@ def missing_extra(error: ModuleNotFoundError) -> str | None:
 def explain_failure(error: Exception) -> str | None:
     """One line for the user, with no password in it; None for a bug, which deserves its traceback."""
     if isinstance(error, click.ClickException):
-        message = _without_passwords(error.format_message())
+        message = error.format_message()
     elif isinstance(error, OSError) and error.strerror:
         message = f"{error.filename}: {error.strerror}" if error.filename else error.strerror
     elif isinstance(error, HarecError | OSError):
@@ -46,11 +46,11 @@ def explain_failure(error: Exception) -> str | None:
         message = f'this needs the [{extra}] extra: in the harec-edge checkout, run pip install ".[{extra}]"'
     else:
         return None
-    return redact(" ".join(message.splitlines()))
+    return redact(" ".join(_without_passwords(message).splitlines()))
 
 
 def _without_passwords(message: str) -> str:
-    """click quotes the arguments that it refuses, and a slip can make one of a URL or a part of it."""
+    """Errors quote the arguments that they refuse, and a slip can make one of a URL or a part of it."""
     if message.startswith("Got unexpected extra argument"):
         return "Got an unexpected extra argument: put a source that has spaces in quotes"
     for argument in sys.argv[1:]:

@@ -31,9 +31,13 @@ _FILE_TIMES = "A file's frames need the file's own times, which open_source give
 
 
 class _Reading(threading.local):
-    """The source, time and liveness of the last frame that one of our sources gave this thread."""
+    """The source, time and liveness of the last frame that one of our sources gave this thread.
+
+    `switches` counts the changes from one source to another.
+    """
 
     latest: tuple[int, float, bool] | None = None
+    switches = 0
 
 
 _reading = _Reading()
@@ -41,6 +45,8 @@ _reading = _Reading()
 
 def note_frame(source: int, timestamp: float, live: bool) -> None:
     """Tells this thread's clocks the true time of the frame that they are about to see."""
+    if (latest := _reading.latest) and latest[0] != source:
+        _reading.switches += 1
     _reading.latest = source, timestamp, live
 
 
@@ -74,6 +80,7 @@ class Clock:
         self._ahead = 0.0  # of the caller's timestamps, while a bunch is spread out
         self._refused = math.nan
         self._read: tuple[int, float, bool] | None = None
+        self._switches = _reading.switches
         self._called_at: float | None = None
         self._flat_out: deque[bool] = deque(maxlen=_CALLS_TO_JUDGE)
 
@@ -95,6 +102,10 @@ class Clock:
 
     def _step_to(self, now: float, step: float, filmed: float) -> float:
         vouched = filmed > 0 and abs(step - filmed) < filmed / 4
+        if filmed > 0 and not vouched:
+            switches, self._switches = self._switches, _reading.switches
+            if switches != self._switches:  # Several sources are being read, and ours may be another.
+                filmed = 0.0
         if filmed > 0 and not vouched:
             self._refuse_the_wall_clock(step)
         else:

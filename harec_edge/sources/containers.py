@@ -21,10 +21,9 @@ _DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS)}
 UNTIMED_FORMATS = ("mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc")
 # Five seconds by default, which a live source would have to wait.
 BRIEF_ANALYSIS = {"analyzeduration": "300000"}
-_PAST_DAMAGE = {
-    "resync_size": str(2**31 - 1),  # MPEG-TS gives up on a hole of over 64 KiB.
-    "fflags": "+sortdts",  # AVI then goes by its index. Else a hole's frames go uncounted.
-}
+_PAST_DAMAGE = {"resync_size": str(2**31 - 1)}  # By default MPEG-TS gives up on a hole of over 64 KiB.
+_INDEX_BYTES_A_FRAME = 64  # with those of its sound
+_TRAILER_BYTES = 1 << 20
 _FASTEST_FPS = 480
 
 
@@ -72,7 +71,21 @@ def open_container(
 def open_file(path: Path) -> tuple[InputContainer, VideoStream]:
     """Opens a local file. A playlist in disguise cannot send FFmpeg to the network."""
     options = {"protocol_whitelist": "file", "pattern_type": "none"}
-    return open_container(f"file:{path}", redact(str(path)), options)
+    location, name = f"file:{path}", redact(str(path))
+    container, stream = open_container(location, name, options)
+    if container.format.name == "avi" and _is_indexed_to_the_end(container, stream):
+        # It then goes by the index. Otherwise it counts frames, and a hole moves every later time.
+        container.close()
+        return open_container(location, name, options | {"fflags": "+sortdts"})
+    return container, stream
+
+
+def _is_indexed_to_the_end(container: InputContainer, stream: VideoStream) -> bool:
+    index = stream.index_entries
+    if not len(index):
+        return False
+    beyond = (container.size or 0) - index[-1].pos - index[-1].size
+    return beyond < len(index) * _INDEX_BYTES_A_FRAME + _TRAILER_BYTES
 
 
 def demux(container: InputContainer) -> Iterator[Packet]:

@@ -86,7 +86,7 @@ class Decoder:
         pictures = []
         for frame in frames:
             self.frames += 1
-            time = self._take_time(frame.pts or self._serial)
+            time = self._take_time(frame)
             if time is None:
                 continue
             if frame.key_frame or self._zero is None:
@@ -99,13 +99,14 @@ class Decoder:
                 pictures.append(Picture(frame, time, self._geometry))
         return pictures
 
-    def _take_time(self, serial: int) -> float | None:
+    def _take_time(self, frame: av.VideoFrame) -> float | None:
+        serial = frame.pts or self._serial
         if self._reorders:
             return self._times.pop(serial, None)
         # The earliest time that is left, but not one so early that its frame must have been lost.
         for earliest in list(self._times):
             time = self._times.pop(earliest)
-            if earliest >= serial - self._codec.reorder_depth:
+            if earliest >= serial - (0 if frame.key_frame else self._codec.reorder_depth):
                 return time
         return None
 

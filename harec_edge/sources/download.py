@@ -1,5 +1,6 @@
-"""The body of an HTTP reply, as bytes. FFmpeg fetches it, with its passwords, redirects and proxies."""
+"""The bytes of an HTTP reply or a TCP stream. FFmpeg fetches them, and sees to passwords and redirects."""
 
+import errno
 import math
 import time
 
@@ -41,7 +42,9 @@ class Download:
                     packet = next(self._packets, None)
                 chunk = bytes(packet) if packet is not None and packet.size else b""
             except av.FFmpegError as error:
-                self.failure = explain(error)
+                # FFmpeg calls it an error when a server ends a reply that has no length.
+                if self.has_end or error.errno != errno.EIO:
+                    self.failure = explain(error)
         self._unread += chunk
         if len(self.head) < _CHUNK_BYTES:
             self.head += chunk

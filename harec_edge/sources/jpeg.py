@@ -1,4 +1,4 @@
-"""Cameras that send JPEG pictures over HTTP: many in one reply, or one for each request."""
+"""Cameras that send JPEG pictures: many in one reply, or one for each request."""
 
 import io
 import itertools

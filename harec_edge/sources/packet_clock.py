@@ -34,6 +34,7 @@ class PacketClock:
         self._unsorted: list[tuple[float, int, Moment]] = []
         self._numbers = itertools.count()
         self._stamp = -1 / fps
+        self._shift: float | None = None
         self._sorted_to = -float("inf")
         self._overtaken = 0
 
@@ -73,7 +74,12 @@ class PacketClock:
         if arrival is not None:
             return arrival
         ticks = packet.pts if self.reorders and packet.pts is not None else packet.dts
-        return self._stamp + 1 / self._fps if ticks is None else float(ticks * self._tick)
+        expected = self._stamp + 1 / self._fps
+        if ticks is None:
+            return expected
+        if self._shift is None:  # RTSP's first packets have no time, and the rest must follow on from them.
+            self._shift = expected - float(ticks * self._tick) if expected > 0 else 0.0
+        return float(ticks * self._tick) + self._shift
 
     def _sort(self, moment: Moment, is_key: bool, timeline: Timeline) -> None:
         """B-frames come after the frame that they precede, by at most the codec's depth."""

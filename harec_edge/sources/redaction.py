@@ -27,7 +27,8 @@ def redact_url(url: str) -> str:
 def looks_like_url(text: str) -> bool:
     """Whether this names no file, nor a missing one in a folder that exists, and may be a mistyped URL."""
     first, slash, _ = text.partition("/")
-    if os.path.lexists(text) or (slash and first and os.path.lexists(first)):
+    top_folder = re.match("/?[^/]+/", text)
+    if os.path.lexists(text) or (top_folder and os.path.lexists(top_folder[0])):
         return False
     return bool(re.search("[@?=]", text) or ":" in first or (slash and _HOST_OR_SCHEME.search(first)))
 

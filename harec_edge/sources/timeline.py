@@ -117,6 +117,14 @@ def _is_jump(step: float) -> bool:
     return not -_JUMP_BACK_S <= step <= _JUMP_AHEAD_S
 
 
+class _Step(NamedTuple):
+    """From one bunch to the next, with the number of frames in each."""
+
+    seconds: float
+    before: int
+    after: int
+
+
 class _Evener:
     """Places each bunch of frames at the mean `period` of the last few seconds. A lone frame is a bunch."""
 
@@ -126,10 +134,12 @@ class _Evener:
         self._close_s = RECORDED.bunch_step_s  # until the period is known
         self._open: list[Moment] = []
         self._closed: deque[list[Moment]] = deque()
-        self._history: deque[tuple[float, float]] = deque()  # seconds and frames from bunch to bunch
+        self._history: deque[_Step] = deque()
         self._seconds = self._frames = 0.0
         self._previous: tuple[float, int] | None = None  # the last closed bunch's stamp and size
         self._learnt = False
+        self._stamped_at_end = timing.by_arrival
+        self._lead = 0.0  # time starts at the first bunch's first frame, which was filmed before its stamp
         self._time: float | None = None
 
     def add(self, moment: Moment) -> None:
@@ -168,42 +178,57 @@ class _Evener:
     def _is_lone(self, bunch: list[Moment]) -> bool:
         return len(bunch) == 1 and (self._time is None or bunch[0].step >= self._close_s)
 
+    def _stamp_of(self, bunch: list[Moment]) -> float:
+        return bunch[-1 if self._timing.by_arrival else 0].stamp
+
     def _learn(self, bunch: list[Moment]) -> None:
-        previous, self._previous = self._previous, (bunch[-1].stamp, len(bunch))
+        stamp = self._stamp_of(bunch)
+        previous, self._previous = self._previous, (stamp, len(bunch))
         if previous is None:
             return
-        seconds = bunch[-1].stamp - previous[0]
-        # A recorder may stamp a bunch with its first frame's time or with its last's.
-        frames = len(bunch) if self._timing.by_arrival else (len(bunch) + previous[1]) / 2
-        if seconds > frames * _SLOWEST_PERIOD_S:
+        step = _Step(stamp - previous[0], previous[1], len(bunch))
+        if step.seconds > max(step.before, step.after) * _SLOWEST_PERIOD_S:
             return
         history = self._history
-        history.append((seconds, frames))
-        self._seconds += seconds
-        self._frames += frames
-        while self._seconds - history[0][0] > _HISTORY_S or len(history) > 2 * _LARGEST_BUNCH:
-            seconds, frames = history.popleft()
-            self._seconds -= seconds
-            self._frames -= frames
-        if self._seconds > self._frames * _LEAST_PERIOD_S:
-            self.period = self._seconds / self._frames
-            self._close_s = min(0.6 * self.period, self._timing.bunch_step_s)
-        self._learnt |= (
-            len(history) >= self._timing.learning_steps or self._seconds >= self._timing.learning_s
+        history.append(step)
+        self._seconds += step.seconds
+        self._frames += step.after
+        while self._seconds - history[0].seconds > _HISTORY_S or len(history) > 2 * _LARGEST_BUNCH:
+            oldest = history.popleft()
+            self._seconds -= oldest.seconds
+            self._frames -= oldest.after
+        if step.before != step.after and not self._timing.by_arrival:
+            self._stamped_at_end = self._misfit(at_end=True) < self._misfit(at_end=False)
+        if (period := self._mean_period(self._stamped_at_end)) > _LEAST_PERIOD_S:
+            self.period = period
+            self._close_s = min(0.6 * period, self._timing.bunch_step_s)
+        timing = self._timing
+        self._learnt |= len(history) >= timing.learning_steps or self._seconds >= timing.learning_s
+
+    def _mean_period(self, at_end: bool) -> float:
+        frames = self._frames if at_end else self._frames + self._history[0].before - self._history[-1].after
+        return self._seconds / max(frames, 1)
+
+    def _misfit(self, at_end: bool) -> float:
+        """A recorder may stamp a bunch with its first frame's time or with its last's. This tells which."""
+        period = self._mean_period(at_end)
+        return sum(
+            abs(seconds - period * (after if at_end else before)) for seconds, before, after in self._history
         )
 
     def _place(self, bunch: list[Moment]) -> None:
-        period, count, stamp, last = self.period, len(bunch), bunch[-1].stamp, self._time
+        period, count, stamp, last = self.period, len(bunch), self._stamp_of(bunch) + self._lead, self._time
         if not self._timing.by_arrival and not self._is_squeezed(bunch):
             for moment in bunch:
                 # After a bunch the clock may be ahead of the stamps, and runs slowly until they catch up.
                 least = moment.stamp if last is None else last + min(moment.step or period, period) / 2
-                moment.time = last = max(moment.stamp, least)
+                moment.time = last = max(moment.stamp + self._lead, least)
             self._time = last
             return
         if last is None:
             last = bunch[0].stamp - period
             end = last + count * period
+            self._lead = end - stamp if self._stamped_at_end else 0.0
         elif self._timing.by_arrival:
             late = stamp - last - count * period
             end = stamp - (1 - _JITTER_GAIN) * late if abs(late) < _JITTER_S else stamp

@@ -21,6 +21,7 @@ from harec_edge.sources.tls import Trust
 from harec_edge.sources.video import VideoFile
 
 _SCHEMES = ("rtsp", "rtsps", "http", "https", "rtmp", "tcp", "udp")
+_BYTE_SCHEMES = ("http", "https", "tcp")
 _PASSWORD_THAT_ENDS_THE_HOST = re.compile(r"[^/?#@\[:]*:(?![0-9]+[/?#])[^@]*[/?#].*@")
 _OPTIONS = BRIEF_ANALYSIS | {
     # No "file": a server's playlist must not reach this machine's files.
@@ -76,7 +77,7 @@ class Server:
 
     def connect(self) -> StreamConnection | VideoFile:
         try:
-            return self._connect_by_http() if self._scheme.startswith("http") else self._connect_directly()
+            return self._connect_by_bytes() if self._scheme in _BYTE_SCHEMES else self._connect_directly()
         except CannotOpen:
             objection = self._trust.objection() if self._trust.applies else None
             if objection is None:
@@ -102,7 +103,7 @@ class Server:
             return VideoFile(container, stream, self._name, self._fps)
         return StreamConnection(container, stream, self._name, self._timeout_s)
 
-    def _connect_by_http(self) -> StreamConnection | VideoFile:
+    def _connect_by_bytes(self) -> StreamConnection | VideoFile:
         """A live stream is read from the reply that revealed it, since a camera may allow only one."""
         with ExitStack() as stack:
             download = self._download(self._url)

@@ -1,57 +1,29 @@
 """Against a real server. With `pytest -s`, these tests print what they measure."""
 
-import json
+import itertools
 import logging
 import signal
 import statistics
-import subprocess
 import sys
 import threading
 import time
 from contextlib import ExitStack
 
-import psutil
 import pytest
 
 from harec_edge.errors import SourceError
 from harec_edge.sources import open_source
 from support.fakes.rtsp_camera import made_at
-from support.processes import FAKES, HAREC, PATIENCE_S, free_port, program, read_until, running, wait_for
-
-PASSWORD = "hunter"
-
-
-class Server:
-    def __init__(self, folder, stack):
-        self.port = free_port()
-        self.url = f"rtsp://admin:{PASSWORD}%232@127.0.0.1:{self.port}/camera"
-        self._folder, self._stack = folder, stack
-        rights = [{"action": "publish"}, {"action": "read"}]
-        settings = {
-            "rtspAddress": f"127.0.0.1:{self.port}",
-            "rtspTransports": ["tcp"],
-            "authInternalUsers": [{"user": "admin", "pass": f"{PASSWORD}#2", "permissions": rights}],
-            "paths": {"camera": {}},
-        } | dict.fromkeys(["rtmp", "hls", "webrtc", "srt", "api", "metrics", "pprof", "playback"], False)
-        (folder / "mediamtx.yml").write_text(json.dumps(settings))
-
-    def start(self):
-        command = running(program("mediamtx"), "mediamtx.yml", cwd=self._folder, stderr=subprocess.STDOUT)
-        self.process = self._stack.enter_context(command)
-        read_until(self.process.stdout, "is publishing")
-        sockets = psutil.Process(self.process.pid).net_connections()
-        assert {tuple(connection.laddr) for connection in sockets} == {("127.0.0.1", self.port)}
-
-    def kill(self):
-        self.process.kill()
-        self.process.wait()
+from support.fakes.rtsp_server import PASSWORD, RtspServer
+from support.processes import FAKES, HAREC, PATIENCE_S, read_until, running, wait_for
 
 
 @pytest.fixture
-def server(tmp_path):
+def server(tmp_path, request):
+    transport = getattr(request, "param", "tcp")
     with ExitStack() as stack:
-        server = Server(tmp_path, stack)
-        stack.enter_context(running(sys.executable, FAKES / "rtsp_camera.py", server.url))
+        server = RtspServer(tmp_path, stack, transport)
+        stack.enter_context(running(sys.executable, FAKES / "rtsp_camera.py", server.url, transport))
         server.start()
         yield server
 
@@ -102,6 +74,13 @@ def test_frames_return_with_the_server(server, source, caplog, outage):
     assert after - before == pytest.approx(made_at(frame) - made_before, abs=2)
     assert f"127.0.0.1:{server.port} is back" in caplog.text
     assert PASSWORD not in caplog.text + repr(source)
+
+
+@pytest.mark.parametrize("server", ["udp"], indirect=True)
+def test_a_camera_that_refuses_tcp_is_read_over_udp(source):
+    (first, before), *_, (last, after) = itertools.islice(source, 10)
+    assert source.live
+    assert after - before == pytest.approx(made_at(last) - made_at(first), abs=1)
 
 
 def test_a_wrong_password_is_named_and_not_shown(server):

@@ -31,6 +31,17 @@ def test_run_prints_the_librarys_events_and_ends_each(harec, clip):
     assert [line.split()[4:6] for line in lines] == [[event.phase, event.label] for event in expected]
 
 
+def test_rotate_and_pixel_ratio_set_the_picture_right(harec, clip, tmp_path):
+    frames = [frame[::-2, ::-1] for frame, _ in open_source(clip)]
+    write_video(tmp_path / "odd.mkv", frames, preset="ultrafast", qp="10")
+    first, seen = (
+        json.loads(harec("run", "--json", *arguments).out.splitlines()[0])
+        for arguments in ([clip], ["odd.mkv", "--rotate", 180, "--pixel-ratio", "1:2"])
+    )
+    assert seen["label"] == first["label"]
+    assert seen["box"] == pytest.approx(first["box"], abs=15)
+
+
 def test_an_ignored_area_has_no_events(harec, clip):
     assert harec("run", clip, "--ignore", "0,0,2000,2000") == (0, "", "No events in 110 frames.\n")
 
@@ -67,6 +78,14 @@ def test_a_truncated_video_gives_its_events_and_then_fails(harec, clip, tmp_path
         ("run clip.mp4 --fps nan", "expected a positive number"),
         ("run clip.mp4 --debug", "needs --out or --preview"),
         ("run clip.mp4 rtsp://admin:hunter2@camera/", "unexpected extra argument"),
+        ("run rtsp://admin:a hunter2@camera/", "unexpected extra argument"),
+        ("run camera.local/video?p=hunter2", "a URL begins"),
+        ("run clip.mp4 --fps camera.local/video?p=hunter2", "--fps"),
+        ("run clip.mp4 --model camera.local/video?p=hunter2", "expected a model"),
+        ("camera.local/video?p=hunter2", "No such command"),
+        ("run clip.mp4 --rotate 45", "90, 180 or 270"),
+        ("run clip.mp4 --pixel-ratio 1:0", "expected a positive number"),
+        ("run clip.mp4 --pixel-ratio wide", "such as 2, 0.5 or 16:11"),
         ("record ../wave --to data --source clip.mp4", "expected a folder name"),
         ("record wave --to notes.txt --source clip.mp4", "is a file"),
         ("record wave --to notes.txt/data --source clip.mp4", "Not a directory"),

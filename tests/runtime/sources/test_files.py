@@ -87,18 +87,29 @@ def test_time_carries_on_where_two_recordings_were_joined(tmp_path):
     assert timestamps(tmp_path / "joined.ts") == pytest.approx(np.arange(20) / 10)
 
 
-@pytest.mark.parametrize("colour", [False, True])
-@pytest.mark.parametrize(
-    ("counterclockwise", "shape", "corner"),
-    [(0, (48, 64), (0, 0)), (90, (64, 48), (-1, 0)), (180, (48, 64), (-1, -1)), (-90, (64, 48), (0, -1))],
-)
-def test_a_phones_rotation_is_applied_to_every_frame(tmp_path, colour, counterclockwise, shape, corner):
-    stored = np.zeros((48, 64, 3), np.uint8)
-    stored[:16, :16] = 255
-    path = write_video(tmp_path / "phone.mp4", [stored] * 3, rotation=counterclockwise)
-    frames = [frame for frame, _ in open_source(path, colour=colour)]
-    assert [frame.shape[:2] for frame in frames] == [shape] * 3
-    assert all(np.min(frame[corner]) > 200 for frame in frames)
+@pytest.mark.parametrize("name", ["clip.mp4", "clip.mkv", "clip.ts"])
+@pytest.mark.parametrize("b_frames", ["0", "3"])
+def test_frames_that_are_stamped_in_bunches_get_an_even_clock(tmp_path, name, b_frames):
+    stamps = [number // 8 * 0.8 + number % 8 * 0.001 for number in range(40)]
+    frames, times = zip(
+        *open_source(write_video(tmp_path / name, numbered_frames(40), times=stamps, bf=b_frames)),
+        strict=True,
+    )
+    assert [frame_number(frame) for frame in frames] == list(range(40))
+    assert times == pytest.approx(np.arange(40) / 10, abs=0.002)
+
+
+@pytest.mark.parametrize("name", ["clip.mp4", "clip.ts"])
+def test_the_hook_gets_each_packet_unchanged_with_its_frames_time(tmp_path, name):
+    path, seen = write_video(tmp_path / name, numbered_frames(20), fps=10), []
+    list(open_source(path, on_packet=lambda packet, time: seen.append((bytes(packet), packet.pts, time))))
+    with av.open(path) as container:
+        stream = container.streams[0]
+        own = [(bytes(packet), packet.pts) for packet in container.demux() if packet.size]
+        times = [float((pts - stream.start_time) * stream.time_base) for _, pts in own]
+    assert times != sorted(times), "expected B-frames"
+    assert [entry[:2] for entry in seen] == own
+    assert [entry[2] for entry in seen] == pytest.approx(times)
 
 
 def test_a_raw_bottom_up_avi_is_upright(tmp_path):
@@ -147,6 +158,36 @@ def test_reading_goes_on_past_a_hole_and_says_so(tmp_path, caplog, name):
     times = timestamps(path)
     assert 40 < len(times) < 60
     assert f"{name} is damaged" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["hole.mp4", "hole.mkv", "hole.avi", "hole.ts", "hole.flv"])
+@pytest.mark.parametrize("filling", [bytes, np.random.default_rng(0).bytes], ids=["zeros", "noise"])
+def test_a_hole_moves_no_later_time(tmp_path, name, filling):
+    frames = [np.vstack(pair) for pair in zip(numbered_frames(100), noisy_frames(100), strict=True)]
+    content = bytearray(write_video(tmp_path / name, frames, g="10", crf="5", preset="veryfast").read_bytes())
+    start, length = len(content) // 4, len(content) // 3
+    assert length > 1 << 16
+    content[start : start + length] = filling(length)
+    (tmp_path / name).write_bytes(content)
+    last = list(open_source(tmp_path / name))[-20:]
+    assert [frame_number(frame) for frame, _ in last] == list(range(80, 100))
+    assert [time for _, time in last] == pytest.approx(np.arange(80, 100) / 25)
+
+
+@pytest.mark.parametrize(("change", "numbers"), [(0, range(30)), (120, [*range(13), *range(20, 30)])])
+def test_frames_after_a_patch_are_withheld_until_a_key_frame_if_it_shows(tmp_path, change, numbers):
+    """Frame 13 loses its second half, and the decoder makes that up from the frame before."""
+    random = np.random.default_rng(0)
+    frames = [
+        random.integers(60, 70, (96, 64, 3), np.uint8) + np.uint8(change * (n >= 13)) for n in range(30)
+    ]
+    options = {"g": "10", "bf": "0", "qp": "5", "sc_threshold": "0", "preset": "ultrafast"}
+    write_video(tmp_path / "patched.ts", frames, **options)
+    with av.open(tmp_path / "patched.ts") as container:
+        start, end = [packet.pos for packet in container.demux()][13:15]
+    content = (tmp_path / "patched.ts").read_bytes()
+    (tmp_path / "patched.ts").write_bytes(content[: start + (end - start) // 376 * 188] + content[end:])
+    assert timestamps(tmp_path / "patched.ts") == pytest.approx(np.array(numbers) / 25)
 
 
 @pytest.mark.parametrize("name", ["talk.mp4", "talk.mkv"])

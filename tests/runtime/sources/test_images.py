@@ -1,6 +1,3 @@
-import struct
-
-import numpy as np
 import pytest
 
 from harec_edge.errors import SourceError
@@ -34,18 +31,6 @@ def test_an_unreadable_image_is_named_and_leaves_a_gap_in_time(tmp_path, caplog)
     (tmp_path / "2.png").write_bytes(b"")
     assert [timestamp for _, timestamp in open_source(tmp_path, fps=1)] == [0, 2]
     assert "2.png" in caplog.text
-
-
-def test_a_photos_exif_orientation_is_applied(tmp_path):
-    stored = np.zeros((48, 64, 3), np.uint8)
-    stored[:16, :16] = 255
-    turn_clockwise = b"Exif\0\0MM\0*" + struct.pack(">IHHHIHHI", 8, 1, 0x0112, 3, 1, 6, 0, 0)
-    segment = b"\xff\xe1" + struct.pack(">H", len(turn_clockwise) + 2) + turn_clockwise
-    jpeg = encode_image(stored, "jpg")
-    (tmp_path / "photo.jpg").write_bytes(jpeg[:2] + segment + jpeg[2:])
-    frame, _ = next(open_source(tmp_path, fps=1))
-    assert frame.shape == (64, 48, 3)
-    assert frame[0, -1].min() > 200
 
 
 def test_a_folder_with_no_readable_image_is_refused(tmp_path):

@@ -40,6 +40,20 @@ def verbose_logs(caplog):
         "rtsp:/admin:hunter2@{server}/stream",
         "admin:hunter2@{server}/stream",
         "{server}/video.cgi?password=hunter2",
+        "{server}/video?u=admin&p=hunter2",
+        "{server}/admin/hunter2/stream",
+        "rtsp//{server}/admin/hunter2/stream",
+        "rtsp:/{server}/admin/hunter2/stream",
+        "rtsp;//admin:hunter2@{server}",
+        "//admin:hunter2@{server}",
+        "://admin:hunter2@{server}",
+        "hunter2@{server}",
+        "admin:a hunter2@{server}",
+        " http://admin:a hunter2@{server}/video",
+        '"http://admin:hunter2@{server}/video"',
+        "'http://admin:a hunter2@{server}/video",
+        "<rtsp://admin:a hunter2@{server}>",
+        "url=rtsp://{server}/admin/hunter2",
     ],
 )
 def test_a_password_reaches_neither_the_error_nor_the_logs(closed_port, verbose_logs, form):
@@ -48,6 +62,20 @@ def test_a_password_reaches_neither_the_error_nor_the_logs(closed_port, verbose_
         open_source(url)
     assert caught.value.__context__ is None
     assert "hunter2" not in "".join(traceback.format_exception(caught.value)) + verbose_logs.text
+
+
+def test_a_password_that_looks_like_a_port_is_not_shown():
+    with pytest.raises(SourceError) as caught:
+        open_source("rstp://admin:12345/stream")
+    assert "12345" not in str(caught.value)
+
+
+def test_a_missing_file_in_a_folder_that_exists_is_named_in_full(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "v1.0").mkdir()
+    for path in ("v1.0/take=2.mp4", tmp_path / "12:30.mp4", tmp_path / "take=2.mp4"):
+        with pytest.raises(SourceError, match=f"{path}: No such file"):
+            open_source(path)
 
 
 def test_the_error_still_names_the_server_and_the_cause(closed_port):

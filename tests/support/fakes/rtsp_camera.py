@@ -1,6 +1,6 @@
 """Publishes H.264 to an RTSP server until it is killed. Each frame's stripes spell when it was made.
 
-Usage: rtsp_camera.py URL
+Usage: rtsp_camera.py URL [tcp|udp]
 """
 
 import itertools
@@ -20,8 +20,8 @@ def made_at(grey):
     return int.from_bytes(np.packbits(grey[8, STRIPE // 2 :: STRIPE] > 128).tobytes()) / 1000
 
 
-def publish(url):
-    with av.open(url, "w", "rtsp", {"rtsp_transport": "tcp"}) as server:
+def publish(url, transport="tcp"):
+    with av.open(url, "w", "rtsp", {"rtsp_transport": transport}) as server:
         options = {"preset": "ultrafast", "tune": "zerolatency", "g": str(FPS)}
         stream = server.add_stream("libx264", FPS, options, width=48 * STRIPE, height=64)
         start = time.monotonic()
@@ -36,5 +36,5 @@ def publish(url):
 if __name__ == "__main__":
     while True:
         with suppress(av.FFmpegError):
-            publish(sys.argv[1])
+            publish(*sys.argv[1:])
         time.sleep(0.1)

@@ -1,20 +1,25 @@
-// For LD_PRELOAD: makes /dev/video-fake a 64x48 YUYV camera, so that FFmpeg's real Video4Linux code runs.
-// It gives 30 frames, ever brighter and 0.04 s apart, and then stalls until it is opened again.
+// For LD_PRELOAD: makes /dev/video-fake a camera, so that FFmpeg's real Video4Linux code runs.
+// FAKE_YUYV and FAKE_MJPEG each offer a format, as "FPS FILM": see usb_camera.py. The camera takes any size,
+// plays the film once, and then stalls until it is opened again.
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/videodev2.h>
 #include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { kWidth = 64, kHeight = 48, kBytes = 2 * kWidth * kHeight, kSlot = 65536, kBuffers = 16, kFrames = 30 };
+enum { kSlot = 1 << 18, kBuffers = 16 };
 
-static int camera = -1, blocking, delivered;
-static double opened_at;
+static int camera = -1, blocking, delivered, fps;
+static unsigned raw_bytes;  // 0 for MJPEG
+static double started_at;
+static FILE* film;
 
 static double now(void) {
   struct timespec time;
@@ -33,20 +38,33 @@ int open64(const char* path, int flags, ...) {
   if (strcmp(path, "/dev/video-fake") != 0)
     return syscall(SYS_openat, AT_FDCWD, path, flags, va_arg(rest, int));
   camera = memfd_create("camera", 0);
-  blocking = !(flags & O_NONBLOCK), delivered = 0, opened_at = now();
+  blocking = !(flags & O_NONBLOCK), delivered = 0, started_at = now();
   return ftruncate(camera, kSlot * kBuffers) == 0 ? camera : -1;
 }
 
+// Like a real driver, it answers a format that it lacks with one that it has.
+static int set_format(struct v4l2_pix_format* format) {
+  const int jpeg = getenv("FAKE_MJPEG") && (format->pixelformat == V4L2_PIX_FMT_MJPEG || !getenv("FAKE_YUYV"));
+  char* path;
+  fps = strtol(getenv(jpeg ? "FAKE_MJPEG" : "FAKE_YUYV"), &path, 10);
+  if (film) fclose(film);
+  film = fopen(path + 1, "rb");
+  format->pixelformat = jpeg ? V4L2_PIX_FMT_MJPEG : V4L2_PIX_FMT_YUYV;
+  format->field = V4L2_FIELD_NONE;
+  raw_bytes = jpeg ? 0 : 2 * format->width * format->height;
+  return 0;
+}
+
 static int dequeue(struct v4l2_buffer* buffer) {
-  while (delivered == kFrames || now() < opened_at + 0.04 * delivered) {
+  static unsigned char bytes[kSlot];
+  unsigned length;
+  while (now() < started_at + (double)delivered / fps || fread(&length, sizeof length, 1, film) != 1) {
     if (!blocking) return fail(EAGAIN);
     usleep(1000);
   }
-  unsigned char pixels[kBytes];
-  for (int i = 0; i < kBytes; ++i) pixels[i] = i % 2 ? 128 : 40 + 5 * delivered;
   buffer->index = delivered % kBuffers;
-  buffer->bytesused = pwrite(camera, pixels, kBytes, buffer->index * kSlot);
-  buffer->timestamp = (struct timeval){1000 + delivered / 25, delivered % 25 * 40000};
+  buffer->bytesused = pwrite(camera, bytes, fread(bytes, 1, length, film), buffer->index * kSlot);
+  buffer->timestamp = (struct timeval){1000 + delivered / fps, delivered % fps * 1000000 / fps};
   ++delivered;
   return 0;
 }
@@ -59,17 +77,17 @@ int ioctl(int file, unsigned long request, void* argument) {
       ((struct v4l2_capability*)argument)->capabilities = V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_STREAMING;
       return 0;
     case VIDIOC_S_FMT:
-      ((struct v4l2_format*)argument)->fmt.pix =
-          (struct v4l2_pix_format){kWidth, kHeight, V4L2_PIX_FMT_YUYV, V4L2_FIELD_NONE};
-      return 0;
+      return set_format(&((struct v4l2_format*)argument)->fmt.pix);
     case VIDIOC_G_PARM:
-      ((struct v4l2_streamparm*)argument)->parm.capture.timeperframe = (struct v4l2_fract){1, 25};
+    case VIDIOC_S_PARM:
+      ((struct v4l2_streamparm*)argument)->parm.capture =
+          (struct v4l2_captureparm){.capability = V4L2_CAP_TIMEPERFRAME, .timeperframe = {1, fps}};
       return 0;
     case VIDIOC_REQBUFS:
       ((struct v4l2_requestbuffers*)argument)->count = kBuffers;
       return 0;
     case VIDIOC_QUERYBUF:
-      buffer->length = kBytes, buffer->m.offset = buffer->index * kSlot;
+      buffer->length = raw_bytes ? raw_bytes : kSlot, buffer->m.offset = buffer->index * kSlot;
       return 0;
     case VIDIOC_DQBUF:
       return dequeue(buffer);
