@@ -17,6 +17,7 @@ from harec_edge import open_source
 from harec_edge.features.inputs import Frame
 from harec_edge.features.settings import Block, FeatureSettings
 from harec_edge.features.stream import FeatureStream, Observation
+from harec_edge.models.loading import builtin_body
 from video_sets import clip_rows, pedestrian_truth
 
 MATCHING_OVERLAP = 0.4
@@ -27,6 +28,7 @@ class Tracking(NamedTuple):
     recall: float
     precision: float
     switches: int
+    lasting_switches: int
 
 
 class Following(NamedTuple):
@@ -41,13 +43,13 @@ def read_frames(path: Path, colour: bool = False) -> Iterator[tuple[Frame, float
         yield from source
 
 
-def new_stream() -> FeatureStream:
+def new_stream(network: bool = True) -> FeatureStream:
     """Boxes do not depend on the features, so this has the cheapest."""
-    return FeatureStream(FeatureSettings((Block("trajectory"),)), None)
+    return FeatureStream(FeatureSettings((Block("trajectory"),)), builtin_body() if network else None)
 
 
-def observe(path: Path, colour: bool = False) -> list[Observation]:
-    stream = new_stream()
+def observe(path: Path, colour: bool = False, network: bool = True) -> list[Observation]:
+    stream = new_stream(network)
     return [stream.push(frame, time) for frame, time in read_frames(path, colour)]
 
 
@@ -59,11 +61,11 @@ def overlaps(first: NDArray[np.float64], second: NDArray[np.float64]) -> NDArray
     return np.asarray(shared / (a[..., 2:].prod(axis=-1) + b[..., 2:].prod(axis=-1) - shared))
 
 
-def foreground_scores(data: Path, colour: bool) -> dict[str, float]:
+def foreground_scores(data: Path, colour: bool, network: bool = True) -> dict[str, float]:
     """Each scene's F-measure, over all its scored pixels."""
     folder, scores = data / "foreground", {}
     for row in clip_rows(folder):
-        stream, hits, total = new_stream(), 0, 0
+        stream, hits, total = new_stream(network), 0, 0
         pairs = zip(
             read_frames(folder / row["path"], colour), read_frames(folder / row["truth"]), strict=True
         )
@@ -78,15 +80,22 @@ def foreground_scores(data: Path, colour: bool) -> dict[str, float]:
     return scores
 
 
-def pedestrian_scores(data: Path, colour: bool) -> Tracking:
-    """Boxes are matched one to one in each frame. A match with a box flagged `ignore` counts for nothing."""
-    truth = pedestrian_truth(data / "pets09")
+def pedestrian_counts(
+    truth: NDArray[np.float64], observations: list[Observation], lasting: bool
+) -> Counter[str]:
+    """Boxes are matched one to one in each frame. A match with a box flagged `ignore` counts for nothing.
+
+    With `lasting`, a pedestrian keeps their last match while it overlaps enough, as in CLEAR MOT.
+    """
     counts: Counter[str] = Counter()
     last_ids: dict[float, int] = {}
-    for number, seen in enumerate(observe(data / "pets09" / "s2l1.mp4", colour), start=1):
+    for number, seen in enumerate(observations, start=1):
         rows = truth[truth[:, 0] == number]
         fit = overlaps(rows[:, 2:6], np.array([box for _, box in seen.people], float).reshape(-1, 4))
         fit[fit < MATCHING_OVERLAP] = 0
+        if lasting:
+            before = np.array([last_ids.get(person, 0) for person in rows[:, 1]])
+            fit += len(rows) * (fit > 0) * (before[:, None] == [given for given, _ in seen.people])
         matches = [pair for pair in zip(*linear_sum_assignment(-fit), strict=True) if fit[pair] > 0]
         counts["false"] += len(seen.people) - len(matches)
         for row, found in matches:
@@ -95,8 +104,18 @@ def pedestrian_scores(data: Path, colour: bool) -> Tracking:
                 counts["hits"] += 1
                 counts["switches"] += last_ids.get(person, given) != given
                 last_ids[person] = given
+    return counts
+
+
+def pedestrian_scores(data: Path, colour: bool, network: bool = True) -> Tracking:
+    truth, observations = (
+        pedestrian_truth(data / "pets09"),
+        observe(data / "pets09" / "s2l1.mp4", colour, network),
+    )
+    counts, lasting = (pedestrian_counts(truth, observations, each) for each in (False, True))
     hits = counts["hits"]
-    return Tracking(hits / np.count_nonzero(truth[:, 6]), hits / (hits + counts["false"]), counts["switches"])
+    recall, precision = hits / np.count_nonzero(truth[:, 6]), hits / (hits + counts["false"])
+    return Tracking(recall, precision, counts["switches"], lasting["switches"])
 
 
 def following_scores(folder: Path, every: int = 1) -> Following:
@@ -121,9 +140,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     data = parser.parse_args().data
-    inputs = {"colour": True, "grey": False}
+    inputs = {
+        "colour": (True, True),
+        "grey": (False, True),
+        "colour, no network": (True, False),
+        "grey, no network": (False, False),
+    }
 
-    masks = {name: foreground_scores(data, colour) for name, colour in inputs.items()}
+    masks = {name: foreground_scores(data, *how) for name, how in inputs.items()}
     print_table(
         ["F-measure", *masks["grey"], "mean"],
         *(
@@ -131,10 +155,10 @@ def main() -> None:
             for name, of in masks.items()
         ),
     )
-    boxes = {name: pedestrian_scores(data, colour) for name, colour in inputs.items()}
+    boxes = {name: pedestrian_scores(data, *how) for name, how in inputs.items()}
     print_table(
-        ["PETS 2009", "Recall", "Precision", "Identity switches"],
-        *([name, f"{of.recall:.3f}", f"{of.precision:.3f}", str(of.switches)] for name, of in boxes.items()),
+        ["PETS 2009", "Recall", "Precision", "Identity switches", "By CLEAR MOT"],
+        *([name, f"{of.recall:.3f}", f"{of.precision:.3f}", *map(str, of[2:])] for name, of in boxes.items()),
     )
     sets = {name: following_scores(data / name) for name in ("weizmann", "ixmas", "urfd")}
     print_table(

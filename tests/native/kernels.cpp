@@ -8,6 +8,7 @@
 #include "imaging/steadier.hpp"
 #include "imaging/working_image.hpp"
 #include "picture.hpp"
+#include "tracking/matching.hpp"
 #include "tracking/parts.hpp"
 #include "tracking/silhouettes.hpp"
 
@@ -225,6 +226,32 @@ void check_blobs(const Grid& grid, int percent) {
 }
 
 // A room is learnt, its light is halved, and something dark appears in it.
+// Against every pairing there is.
+void check_matching(int rows, int columns) {
+  std::array<std::array<float, 6>, 6> gains{};
+  for (auto& row : gains)
+    std::generate(row.begin(), row.end(), [] { return static_cast<float>(below(12) - 4); });
+  const Matching matching(rows, columns, [&](int row, int column) { return gains[row][column]; });
+  float total = 0;
+  unsigned taken = 0;
+  for (int row = 0; row < rows; ++row) {
+    const int column = matching.column_of(row);
+    if (column == Matching::kNone) continue;
+    EXPECT(column < columns && gains[row][column] > 0 && (taken >> column & 1) == 0);
+    taken |= 1U << column;
+    total += gains[row][column];
+  }
+  std::array order = {0, 1, 2, 3, 4, 5};
+  float best = 0;
+  do {
+    float sum = 0;
+    for (int row = 0; row < rows; ++row)
+      sum += order[row] < columns ? std::max(gains[row][order[row]], 0.0F) : 0;
+    best = std::max(best, sum);
+  } while (std::next_permutation(order.begin(), order.end()));
+  EXPECT(total == best);
+}
+
 void check_detection(const Grid& grid) {
   const Bytes none = random_mask(grid, 0);
   const Bytes allowed = random_mask(grid, 98);
@@ -294,6 +321,7 @@ int main() {
     for (const int channels : {1, 3, 4}) check_shrinking(width, height, {channels});
     check_shifted_shrinking(width, height, {width == 640 ? 4 : 3});
   }
+  for (int trial = 0; trial < 490; ++trial) check_matching(trial % 7, trial / 7 % 7);
   for (const float side : {10.0F, 24.0F, 32.0F, 64.0F}) check_shifted_patch(side);
   for (const int width : {16, 17, 29, 30, 31, 33, 63, 64, 65, 161}) {
     const Grid grid = Grid::over(width, 19 + below(20));

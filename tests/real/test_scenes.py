@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+import people
 import scenes as benchmark
 
 
@@ -13,11 +14,13 @@ def test_foreground_masks(real_data):
 
 
 @pytest.mark.parametrize("colour", [True, False])
-def test_pedestrian_boxes(real_data, colour):
-    scores = benchmark.pedestrian_scores(real_data, colour)
-    assert scores.recall >= 0.90
+@pytest.mark.parametrize("network", [True, False])
+def test_pedestrian_boxes(real_data, colour, network):
+    scores = benchmark.pedestrian_scores(real_data, colour, network)
+    assert scores.recall >= 0.92
     assert scores.precision >= 0.92  # a decoder that rounds differently moves it by up to 0.01
     assert scores.switches <= 55
+    assert scores.lasting_switches <= 25
 
 
 @pytest.mark.parametrize(("name", "every"), [("weizmann", 1), ("urfd", 3)])
@@ -29,6 +32,22 @@ def test_one_person_gets_one_box_and_one_id(real_data, name, every):
 
 
 def test_a_tree_in_the_wind_is_never_described(real_data):
-    observations = benchmark.observe(real_data / "odd" / "waving_trees_empty.mp4", colour=True)
+    observations = benchmark.observe(real_data / "odd" / "waving_trees_empty.mp4", colour=True, network=False)
     assert len(observations) == 240
     assert not any(seen.described for seen in observations)
+
+
+def test_boxes_in_a_home(real_data):
+    assert people.well_boxed(real_data, colour=False) >= 0.91
+
+
+def test_traffic_is_nobody(real_data):
+    share, events = people.invented(real_data, colour=False)
+    assert share <= 0.02
+    assert events == 0
+
+
+def test_someone_who_is_down_is_kept_through_whatever_happens_next(real_data):
+    kept, tried = people.kept_down(real_data, every=16)
+    assert min(tried.values()) >= 6
+    assert all(kept[name] >= count - 1 for name, count in tried.items())

@@ -12,6 +12,7 @@ from harec_edge.models.loading import Model
 from harec_export import Clip, Recipe, Workers, evaluate_model, read_dataset, train
 from harec_export.render import render_action
 from support.filmed import empty_room, film, write
+from support.scenes import room
 
 
 @pytest.fixture
@@ -161,3 +162,21 @@ def test_a_dask_cluster_gives_the_same_model_and_estimate(data, model, trained, 
         assert cluster.scheduler.n_tasks > 0
     assert exported(training, tmp_path / "dask.onnx") == model.read_bytes()
     assert estimate.confusion == trained.estimate(workers).confusion
+
+
+def rolling(way, seed):
+    """A ball that crosses the picture, which no network takes for a person."""
+    rows, columns = np.ogrid[:120, :160]
+    for step in range(-5, 40):
+        x, y = (step * 4 - 10, 50 + 5 * seed) if way == "across" else (70 + 5 * seed, step * 3 - 10)
+        yield np.where(np.hypot(columns - x, rows - y) < 12, 40, room(160, 120)).astype(np.uint8)
+
+
+def test_clips_of_things_make_a_model_that_follows_whatever_moves(tmp_path, workers, model, caplog):
+    for way, seed in itertools.product(("across", "down"), range(3)):
+        write(tmp_path / "balls" / way / f"{seed}.mp4", list(rolling(way, seed)))
+    train(tmp_path / "balls", Recipe(augment=False), workers=workers).checkpoint.export(tmp_path / "m.onnx")
+    assert "whatever moves" in caplog.text
+    recognizer = Recognizer(tmp_path / "m.onnx", fps=15)
+    assert "down" in {recognizer.predict(frame).label for frame in rolling("down", 3)}
+    assert Model(model).info.settings.people_only
