@@ -130,7 +130,7 @@ def outcomes(path: Path) -> Iterator[tuple[str, bool]]:
 
 
 def kept_down(data: Path, every: int) -> tuple[Counter[str], Counter[str]]:
-    """For each trial: in how many of every so many single-person falls the person is kept, and of how many."""
+    """For each trial: after how many falls the person is kept, and of how many. It takes every n-th video."""
     paths = sorted(
         [*data.glob("homes/caucafall/Fall*"), *data.glob("homes/le2i/*"), *data.glob("urfd/fall/*")]
     )

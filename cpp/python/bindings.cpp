@@ -202,7 +202,7 @@ py::tuple patch_flow(const py::array& previous, const py::array& frame, const Bo
 
 using PersonValues = std::tuple<std::int64_t, BoxValues, BoxValues, bool, bool>;
 using MemoryValues = std::tuple<int, int, py::bytes, py::bytes, std::vector<PersonValues>,
-                                std::vector<BoxValues>, std::int64_t>;
+                                std::vector<BoxValues>, std::int64_t, int>;
 
 BoxValues values_of(const harec::Box& box) { return {box.x, box.y, box.width, box.height}; }
 
@@ -222,15 +222,16 @@ MemoryValues values_of(const harec::Memory& memory) {
           bytes(memory.foreground),
           people,
           screens,
-          memory.last_id};
+          memory.last_id,
+          memory.channel};
 }
 
 harec::Memory memory_of(const MemoryValues& values) {
-  const auto& [width, height, background, foreground, people, screens, last_id] = values;
+  const auto& [width, height, background, foreground, people, screens, last_id, channel] = values;
   const auto cells = [](std::string_view bytes) {
     return std::vector<std::uint8_t>(bytes.begin(), bytes.end());
   };
-  harec::Memory memory{width, height, cells(background), cells(foreground), {}, {}, last_id};
+  harec::Memory memory{width, height, cells(background), cells(foreground), {}, {}, last_id, channel};
   for (const auto& [id, extent, body, down, whole] : people) {
     memory.people.push_back({id, box_of(extent), box_of(body), down, whole});
   }

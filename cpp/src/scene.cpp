@@ -189,13 +189,17 @@ void Scene::judge(std::int64_t id, const Judgement& judgement, float elapsed) {
 }
 
 Memory Scene::remember() const {
-  return state_->recalled ? *state_->recalled : memory_of(state_->grid, state_->segmenter, state_->tracker);
+  if (state_->recalled) return *state_->recalled;
+  Memory memory = memory_of(state_->grid, state_->segmenter, state_->tracker);
+  memory.channel = state_->picker.choice();
+  return memory;
 }
 
 void Scene::recall(Memory memory) {
   check_memory(memory);
   reset();
   state_->tracker.skip_ids(memory.last_id);
+  state_->picker.resume(memory.channel);
   state_->recalled = std::move(memory);
 }
 

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from harec_edge import HarecTypeError, Recognizer, open_source
 from harec_edge.models.loading import BUILTIN_PATH
-from support.scenes import room
+from support.scenes import room, walker
+from support.watching import silhouette
 
 pytestmark = pytest.mark.slow_under_emulation
 
@@ -68,6 +69,19 @@ def test_another_scene_or_size_sets_the_state_aside(fallen):
         assert not any(each.people for each in held(restarted(state), other))
 
 
+def test_someone_who_shows_only_in_colour_outlives_a_restart():
+    wall = np.dstack([room(), room() // 4, room() // 8])
+    recognizer = Recognizer()
+    for step in range(60):
+        picture = np.where(
+            silhouette(walker(min(step / 15, 2), -30))[..., None], np.uint8([19, 37, 150]), wall
+        )
+        people = recognizer.predict(picture, step / 15).people
+    assert [each.id for each in held(restarted(recognizer.save_state()), picture, 5)[-1].people] == [
+        people[0].id
+    ]
+
+
 def test_ids_are_not_used_again(fallen):
     *_, person, state = fallen
     assert restarted(state).predict(room(), 0, boxes=[(5, 5, 20, 50)]).people[0].id > person.id
@@ -109,7 +123,7 @@ def test_no_remembered_box_upsets_a_recognizer(fallen, extent, body, screen, per
     scene = json.loads(zlib.decompress(state))["scene"]
     recognizer = Recognizer()
     recognizer.load_state(
-        edited(state, scene=[*scene[:4], [[person, extent, body, True, True]], [screen], 5])
+        edited(state, scene=[*scene[:4], [[person, extent, body, True, True]], [screen], 5, 3])
     )
     for step in range(3):
         for x, y, width, height in (each.box for each in recognizer.predict(picture, step / 5).people):

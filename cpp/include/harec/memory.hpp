@@ -26,6 +26,7 @@ struct Memory {
   std::vector<RememberedPerson> people;
   std::vector<Box> screens;
   std::int64_t last_id = 0;
+  int channel = -1;  // of colour frames, in which the scene was seen; any other value means their mix
 };
 
 }  // namespace harec

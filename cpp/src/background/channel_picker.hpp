@@ -16,6 +16,9 @@ class ChannelPicker {
     grid_ = {};
     choice_ = kMix;
   }
+  // For a restart.
+  int choice() const { return choice_; }
+  void resume(int choice) { choice_ = choice >= 0 && choice < kMix ? choice : kMix; }
   // Looks at the frame now and then. True if the choice has changed, which calls for translate().
   bool update(const ImageView& frame, const Grid& grid, const Bytes& allowed, const Bytes& foreground,
               float elapsed);

@@ -1,4 +1,4 @@
-"""Whether the taught clips show people as the body network knows them, or animals, or a view from overhead."""
+"""Whether the body network takes what the taught clips show for people, as it does not animals."""
 
 import logging
 from collections import Counter
