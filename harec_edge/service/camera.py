@@ -12,7 +12,7 @@ from harec_edge import Alert, Event, HarecError, Person, Prediction, Rule, Rules
 from harec_edge.service.courier import Presence
 from harec_edge.service.diary import Diary
 from harec_edge.service.dispatch import Dispatcher
-from harec_edge.service.recorder import Recorder
+from harec_edge.service.recorder import DRAFT_S, Recorder
 from harec_edge.service.reel import Reel
 from harec_edge.service.secrecy import Secrets
 from harec_edge.service.storage import Storage
@@ -27,7 +27,7 @@ _STEP_S = 0.19  # between steps, unless a frame brings news
 _EMPTY_STILL_S = 1.0  # between the stills of an empty room
 _STEADY_S = 1.0  # for which a presence must last to be passed on
 _QUIET_S = 0.5  # without a frame, after which our clock takes over from the camera's
-_SILENT_S = 40.0  # after which a camera that has reported no failure is lost all the same
+_STUCK_TIMEOUTS = 20  # of silence with no failure reported, which is longer than any source waits
 _WAITING = Prediction(None, 0.0, (), (), "calibrating")
 
 
@@ -54,10 +54,12 @@ class Camera:
         secrets: Secrets,
         *,
         retimed: bool,
+        timeout_s: float,
     ) -> None:
         self.name = name
         self.rule_by_name = rules
         self.live = True
+        self.stuck = False
         self.status = "connecting"
         self.cause: str | None = None
         self.latest: Update | None = None  # with a picture
@@ -70,6 +72,7 @@ class Camera:
         self._storage = storage
         self._dispatcher = dispatcher
         self._secrets = secrets
+        self._stuck_after_s = max(_STUCK_TIMEOUTS * timeout_s, 60)
         self._diary = Diary(storage.history, name)
         self._now = self.offset = 0.0
         self._epoch = time.time()
@@ -91,8 +94,8 @@ class Camera:
             return self._rules.active
 
     @property
-    def someone_is_down(self) -> bool:
-        return any(settled for _, settled in self._saved_falls)
+    def timing_a_fall(self) -> bool:
+        return bool(self._saved_falls)
 
     @property
     def geometry(self) -> Geometry:
@@ -105,13 +108,15 @@ class Camera:
 
     def step(self, update: Update) -> None:
         with self.lock:
-            self._heard_at = time.monotonic()
+            self._heard_at, self.stuck = time.monotonic(), False
             change = update.change
             if self._runs_on and change and change.status in ("connecting", "ok") and not update.picture:
                 self.offset = self._extrapolated() - update.timestamp
             self.due = update.timestamp + _STEP_S
             if change:
                 self._set_status(change.status, change.cause)
+            elif update.prediction and self.status != "ok" and update.prediction.status != "no-signal":
+                self._set_status("ok", None)
             if update.prediction and update.prediction.status != "no-signal":
                 self._last_clear = update
             events = [self._on_our_clock(event) for event in update.events]
@@ -126,7 +131,8 @@ class Camera:
     def tick(self) -> None:
         """Moves the time on while it gives no frames. The caller holds the lock."""
         if self._runs_on and time.monotonic() - self._heard_at > _QUIET_S:
-            if time.monotonic() - self._heard_at > _SILENT_S and self.status != "lost":
+            if time.monotonic() - self._heard_at > self._stuck_after_s and self.status != "lost":
+                self.stuck = True
                 self._set_status("lost", "it gives no frames")
             self._advance(self._extrapolated(), self._standing_answer(), [])
 
@@ -230,7 +236,7 @@ class Camera:
     def _save_falls(self, pending: Sequence[Alert]) -> None:
         """Stores a fall at once, and again when they have come to rest, so that a restart still raises it."""
         falls = {
-            (alert.id, self._now - alert.start > 3)
+            (alert.id, self._now - alert.start > DRAFT_S)
             for alert in pending
             if self.rule_by_name[alert.rule].awaits_rising
         }

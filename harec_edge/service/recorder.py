@@ -16,7 +16,7 @@ from harec_edge.service.storage import Storage
 from harec_edge.sources.geometry import Geometry
 
 _SHORTEST_S, _LONGEST_S = 5.0, 60.0  # of a clip, after its condition began
-_DRAFT_S = 3.0  # after a fall, which a restart must not take with it
+DRAFT_S = 3.0  # after a fall, which a restart must not take with it
 
 
 @dataclass
@@ -57,7 +57,7 @@ class Recorder:
     def film_event(self, start: float) -> str:
         """The name of the clip that will show it. Events in quick succession share one."""
         for name, take in self.takes.items():
-            if name.startswith("event-") and start + _DRAFT_S < take.since + _LONGEST_S:
+            if name.startswith("event-") and start + DRAFT_S < take.since + _LONGEST_S:
                 take.end = max(take.end, start + _SHORTEST_S)
                 return name
         name = f"event-{os.urandom(8).hex()}"
@@ -109,12 +109,12 @@ class Recorder:
     def _take_for(self, alert: Alert, rule: Rule, now: float) -> _Take:
         if alert.id not in self.takes:
             # A condition from before a restart can show only the present.
-            since = max(alert.start, now - _DRAFT_S)
+            since = max(alert.start, now - DRAFT_S)
             take = _Take(since, since + min(max(rule.for_s, _SHORTEST_S), _LONGEST_S))
             if self._storage.clip(alert.id).exists():
                 take.stored, take.shots = True, []
             elif rule.awaits_rising:
-                take.draft_at = since + _DRAFT_S
+                take.draft_at = since + DRAFT_S
             self.takes[alert.id] = take
         return self.takes[alert.id]
 

@@ -78,7 +78,7 @@ class Service:
             camera.tick()
         finally:
             camera.lock.release()
-        return True
+        return not camera.stuck
 
     def _keep_house(self) -> None:
         self._storage.prune()
@@ -141,6 +141,7 @@ class Service:
             self._writer,
             self._file.secrets,
             retimed=config.fps is not None,
+            timeout_s=config.timeout_s,
         )
         return Runner(camera, self._file, model, self._storage)
 

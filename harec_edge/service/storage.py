@@ -63,12 +63,14 @@ class Storage:
     def attempt(self, write: Callable[[], object]) -> bool:
         """Runs what writes a picture or a clip. A failure is logged once, and stops nothing else."""
         try:
+            self.folder.mkdir(0o700, parents=True, exist_ok=True)  # There may have been no room for it.
             if shutil.disk_usage(self.folder).free < _RESERVE_BYTES:
                 raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
             write()
-        except (OSError, HarecError, av.FFmpegError) as error:
+        except Exception as error:  # Even a bug in recording must not end the alerts.
             if not self._pictures_failing:
-                _log.warning("cannot record in %s: %s; alerts go on", self.folder, error)
+                bug = not isinstance(error, OSError | HarecError | av.FFmpegError)
+                _log.warning("cannot record in %s: %s; alerts go on", self.folder, error, exc_info=bug)
             self._pictures_failing = True
             return False
         if self._pictures_failing:

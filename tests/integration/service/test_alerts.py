@@ -5,6 +5,7 @@ import json
 import os
 import resource
 import sqlite3
+import subprocess
 import time
 from pathlib import Path
 
@@ -14,8 +15,8 @@ import pytest
 from PIL import Image
 
 from harec_edge import open_source
-from support.processes import HAREC, run, wait_for
-from support.serving import NO_PROXY, Broker, Webhook, only, serve_files, write_config
+from support.processes import HAREC, PATIENCE_S, program, run, running, wait_for
+from support.serving import NO_PROXY, Broker, Webhook, first, gather, only, serve_files, write_config
 from support.stories import FALL_S, FPS, black, demo, film, held, quick_fall
 
 EVERYWHERE = [[0, 0], [1, 0], [1, 1], [0, 1]]
@@ -215,6 +216,34 @@ def test_a_disk_that_takes_nothing_stops_recording_and_not_alerting(fall, tmp_pa
     assert "Traceback" not in result.stderr and hook.posts[0]["attachments"]
     assert not list(tmp_path.glob("harec-data/media/*"))
     assert outline(serve_files(tmp_path, cameras=one_camera(fall), rules=SOON))
+
+
+def test_recording_comes_back_when_a_full_disk_has_room_again(fall, tmp_path, stack):
+    """On a real file system, which the service has in a mount namespace of its own."""
+    namespace = [program("unshare"), "--map-root-user", "--mount"]
+    if subprocess.run([*namespace, "true"], capture_output=True).returncode:
+        pytest.skip("needs user namespaces")
+    (tmp_path / "disk").mkdir()
+    os.mkfifo(tmp_path / "camera")
+    cameras = one_camera(tmp_path / "camera") | {"hall": {"source": fall}}
+    config = write_config(tmp_path, cameras=cameras, rules=SOON, storage={"folder": "disk/data"})
+    script = 'mount -t tmpfs -o size=8m none disk; cat /dev/zero >disk/filler; exec "$@"'
+    command = *namespace, "sh", "-c", script, "sh", *HAREC, "serve", config, "--json"
+    service, lines = stack.enter_context(running(*command, cwd=tmp_path)), []
+    gather(service.stdout, lines, json.loads)
+    early = first(lines, camera="hall", rule="down")
+    first(lines, camera="hall", status="ended")
+    disk = Path(f"/proc/{service.pid}/root{tmp_path}/disk")
+    inside = os.open(disk, os.O_RDONLY)
+    stack.callback(os.close, inside)
+    (disk / "filler").unlink()
+    (tmp_path / "camera").write_bytes(film(tmp_path / "a.ts", held(quick_fall(), 3)).read_bytes())
+    late = first(lines, camera="lounge", rule="down")
+    service.terminate()
+    assert service.wait(PATIENCE_S) == 0
+    assert early["snapshot"] is None and packets(f"/proc/self/fd/{inside}/data/media/{late['id']}.mp4")
+    stored = Path(f"/proc/self/fd/{inside}/data/history.db").read_bytes()
+    assert early["id"].encode() in stored and late["id"].encode() in stored
 
 
 def test_a_damaged_history_is_set_aside(fall, tmp_path):
