@@ -13,7 +13,7 @@ function evidence({ id, clip, snapshot }) {
   const picture = snapshot && `media/${id}.jpg`;
   if (!clip) return picture && element("img", { src: picture, alt: "The snapshot", loading: "lazy" });
   const options = { src: `media/${clip}.mp4`, controls: true, muted: true, playsInline: true };
-  return element("video", picture ? { ...options, poster: picture, preload: "none" } : options);
+  return element("video", picture ? { preload: "none", poster: picture, ...options } : options);
 }
 
 function correction(entry) {
