@@ -29,7 +29,9 @@ from support.videos import write_video
 SIZE = (640, 360)
 CAMERAS = "abcd"
 DAY_S = 86400
-IDLE_STEP_S = 3.5  # between the frames of the empty room, or a week would take hours
+# Or a week would take hours. The bits a second, and so the footage in memory, are a real camera's.
+WEEK_FPS = FPS / 2
+IDLE_STEP_S = 50.0  # between the frames of the empty room
 BITS = {"b": "600k", "maxrate": "600k", "bufsize": "600k", "g": "25", "bf": "0", "preset": "veryfast"}
 
 
@@ -40,9 +42,11 @@ def noisy(frames: list[np.ndarray]) -> list[np.ndarray]:
 
 def film_days(path: Path, days: float, falls: int) -> None:
     """Someone falls, lies for 22 s and gets up again, at even intervals. The packets are encoded once."""
-    story = held(demo(0, 0.1, SIZE), 4)[:50] + held(quick_fall(SIZE), 22) + quick_fall(SIZE)[::-1]
+    story = (held(demo(0, 0.1, SIZE), 4) + held(quick_fall(SIZE), 22) + quick_fall(SIZE)[::-1])[::2]
+    times = np.arange(len(story)) / WEEK_FPS
+    write_video(path.with_name("once.mp4"), noisy(story), times=times, **BITS | {"g": "12"})
     with (
-        av.open(str(film(path.with_name("once.mp4"), noisy(story), **BITS))) as once,
+        av.open(path.with_name("once.mp4")) as once,
         av.open(path, "w") as out,
     ):
         stream = out.add_stream_from_template(once.streams.video[0])
@@ -59,9 +63,9 @@ def film_days(path: Path, days: float, falls: int) -> None:
                 now += step_s
 
         for fall in range(1, falls + 1):
-            add(packets, 1 / FPS)
+            add(packets, 1 / WEEK_FPS)
             while now < fall * days * DAY_S / falls:
-                add(packets[:25], IDLE_STEP_S)
+                add(packets[:12], IDLE_STEP_S)
 
 
 def memory_mb(service: Service, field: str = "VmRSS") -> float:

@@ -3,11 +3,13 @@
 import logging
 import re
 import threading
+from concurrent.futures import Executor
 
 from harec_edge import HarecError, Model, Recognizer, Update, open_source, watch
 from harec_edge.events.interpreter import DEFAULT_THRESHOLD
 from harec_edge.service.camera import Camera
 from harec_edge.service.config import ConfigFile
+from harec_edge.service.scenes import SceneKeeper
 from harec_edge.service.schema import Areas
 from harec_edge.service.storage import Storage
 from harec_edge.sources import Source
@@ -20,7 +22,9 @@ _NO_FILE = re.compile(r".*://.*|picamera(:\d+)?|\d+|/dev/(?!stdin).*", re.DOTALL
 
 
 class Runner(threading.Thread):
-    def __init__(self, camera: Camera, file: ConfigFile, model: Model, storage: Storage) -> None:
+    def __init__(
+        self, camera: Camera, file: ConfigFile, model: Model, storage: Storage, writer: Executor
+    ) -> None:
         super().__init__(name=f"harec-camera-{camera.name}", daemon=True)
         self.camera = camera
         self.model = model
@@ -34,6 +38,8 @@ class Runner(threading.Thread):
         self._stopping = threading.Event()
         self._source: Source | None = None
         self._recognizer = self._new_recognizer()
+        self._scene = SceneKeeper(camera.name, storage, writer)
+        self._scene.restore(self._recognizer)
 
     def stop(self) -> None:
         self._stopping.set()
@@ -56,6 +62,7 @@ class Runner(threading.Thread):
                     self.failed = True
                     break
                 self._stopping.wait(_RETRY_S)
+        self._scene.save(self._recognizer)
         camera.finish(for_good=not (self.failed or self._stopping.is_set()))
 
     def _follow_source(self) -> None:
@@ -75,7 +82,9 @@ class Runner(threading.Thread):
                 return
             while not self._follow_frames(source):
                 camera.step(Update(camera.due, self._recognizer.finish()))
+                scene = self._recognizer.save_state()
                 self._recognizer = self._new_recognizer()
+                self._recognizer.load_state(scene)
 
     def _follow_frames(self, source: Source) -> bool:
         """True when the source has ended, and False when the areas have changed."""
@@ -86,6 +95,8 @@ class Runner(threading.Thread):
                 camera.latest = update
             if update.timestamp >= camera.due or update.events or update.change:
                 camera.step(update)
+                if seen := update.prediction:
+                    self._scene.consider(self._recognizer, seen, update.timestamp, camera.timing_a_fall)
                 if not camera.live:
                     camera.recorder.catch_up()
                 if self.areas is not self._recognized_areas and update.picture:
@@ -98,4 +109,10 @@ class Runner(threading.Thread):
         actions = {rule.action for rule in self.camera.rule_by_name.values()}
         resting = {label: DEFAULT_THRESHOLD for label in self.model.info.resting if label in actions}
         thresholds = resting | self._config.thresholds
-        return Recognizer(self.model, zones=areas.zones, ignore=areas.ignore or None, thresholds=thresholds)
+        return Recognizer(
+            self.model,
+            zones=areas.zones,
+            ignore=areas.ignore or None,
+            thresholds=thresholds,
+            people_only=self._config.people_only,
+        )

@@ -77,6 +77,7 @@ class CameraConfig(Areas):
     ]
     model: Text = "builtin"
     thresholds: dict[str, Annotated[float, Field(ge=0, le=1)]] = {}
+    people_only: bool | None = None
     fps: Positive | None = None
     size: Annotated[list[Annotated[int, Field(gt=0)]], Field(min_length=2, max_length=2)] | None = None
     timeout_s: Positive = 3.0

@@ -143,7 +143,7 @@ class Service:
             retimed=config.fps is not None,
             timeout_s=config.timeout_s,
         )
-        return Runner(camera, self._file, model, self._storage)
+        return Runner(camera, self._file, model, self._storage, self._writer)
 
     def _make_couriers(self) -> list[Courier]:
         """Their libraries take memory, so each is loaded only if it is used."""

@@ -51,17 +51,18 @@ function alarm(alert) {
   return element("div", { className: "row alarm" }, words, button("Acknowledge", acknowledge));
 }
 
-let shown = null;
+let shown = null; // the ids of the open alerts
 async function showBanners() {
   const now = await ask("api/now").catch((error) => {
     if (error.status === 401) location.reload();
-    return { alerts: [], troubles: ["The service cannot be reached."] };
+    return { troubles: ["The service cannot be reached."] };
   });
-  if (JSON.stringify(now) === shown) return;
-  if (shown && current === "alerts") showTab(true);
-  shown = JSON.stringify(now);
-  const troubles = now.troubles.map((text) => element("div", { className: "row" }, text));
-  byId("banners").replaceChildren(...now.alerts.map(alarm), ...troubles);
+  byId("troubles").replaceChildren(...now.troubles.map((text) => element("div", { className: "row" }, text)));
+  const ids = now.alerts?.map((alert) => alert.id).join();
+  if (ids === undefined || ids === shown) return;
+  if (shown !== null && current === "alerts") showTab(true);
+  shown = ids;
+  byId("alarms").replaceChildren(...now.alerts.map(alarm));
 }
 
 const site = await ask("api/site").catch(async (error) => {

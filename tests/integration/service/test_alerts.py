@@ -161,6 +161,20 @@ def test_one_setting_stores_and_sends_no_picture(fall, tmp_path, stack):
     assert [path.name for path in (tmp_path / "harec-data").rglob("*")] == ["history.db"]
 
 
+@pytest.mark.parametrize("pictures", [True, False])
+def test_someone_who_lies_still_through_a_restart_still_raises_the_alert(fall, tmp_path, pictures):
+    tables = {"rules": {"floor": {"posture": "lying", "for_s": 30}}, "storage": {"pictures": pictures}}
+    assert not outline(serve_files(tmp_path, cameras=one_camera(fall), **tables))
+    later = film(tmp_path / "later.mp4", held(quick_fall()[-1:], 35) + demo(11, 24)[::-1])
+    lines = serve_files(tmp_path, cameras=one_camera(later), **tables)
+    (start,) = only(lines, rule="down", phase="start")
+    assert start["start"] < 0
+    if pictures:  # Only the saved scene shows someone who does not move.
+        (end,) = only(lines, rule="down", phase="end")
+        assert (end["id"], end["reason"]) == (start["id"], "rose") and end["end"] > 35
+        assert only(lines, rule="floor")
+
+
 def test_an_alert_at_the_very_end_reaches_every_output_with_one_id(fall, tmp_path, stack):
     broker, hook, fussy = Broker(stack, tmp_path), Webhook(stack), Webhook(stack, refuses_pictures=True)
     name = 'Küche/#+ "1" & <b>'

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from harec_edge import open_source
+from harec_edge import Recognizer, open_source
 from support.processes import FAKES, free_port, wait_for
 from support.serving import Broker, RtspCamera, Service, Webhook, first, only
 from support.stories import FPS, quick_fall
@@ -28,14 +28,22 @@ def stored(folder, sql):
         return database.execute(sql).fetchall()
 
 
-def test_no_alert_is_lost_when_everything_is_killed_while_someone_is_down(stack, tmp_path, camera):
+def lies_in(scene, video):
+    """Whether the saved scene has someone lying in the video's last frame."""
+    recognizer, (*_, (frame, _)) = Recognizer(), open_source(video, colour=False)
+    recognizer.load_state(scene.read_bytes())
+    people = [recognizer.predict(frame, index / 10).people for index in range(20)][-1]
+    return any(person.posture == "lying" for person in people)
+
+
+def test_no_alert_is_lost_when_everything_is_killed_while_someone_is_down(stack, tmp_path, camera, fall):
     broker, hook = Broker(stack, tmp_path), Webhook(stack)
     service = Service(
         stack,
         tmp_path,
         env={"PASSWORD": "hunter#2"},
         cameras={"lounge": {"source": f"rtsp://admin:${{PASSWORD}}@127.0.0.1:{camera.port}/camera"}},
-        rules={"down": {"for_s": 8}, "camera": {"enabled": False}},
+        rules={"down": {"for_s": 12}, "camera": {"enabled": False}},
         mqtt=broker.config,
         notify={"urls": [hook.url]},
     )
@@ -43,6 +51,8 @@ def test_no_alert_is_lost_when_everything_is_killed_while_someone_is_down(stack,
     camera.play()
     wait_for(lambda: b"fall" in broker.on("harec/lounge/action"))
     (draft,) = wait_for(lambda: [*(tmp_path / "harec-data/media").glob("[0-9a-f][0-9a-f]*.mp4")])
+    scene = tmp_path / "harec-data/scenes/lounge.state"
+    wait_for(lambda: lies_in(scene, fall))
     for victim in (service, camera, broker, hook):
         victim.kill()
     assert stored(tmp_path, "PRAGMA integrity_check") == [("ok",)]
@@ -62,6 +72,7 @@ def test_no_alert_is_lost_when_everything_is_killed_while_someone_is_down(stack,
     assert broker.json_on("harec/lounge/last_alert")[0]["id"] == alert["id"]
     wait_for(lambda: {"ids": [alert["id"]]} in broker.json_on("harec/lounge/alerts/down"))
     wait_for(lambda: len(only(service.lines, status="ok")) == 2)
+    wait_for(lambda: only(broker.json_on("harec/lounge/state"), posture="lying"))
     broker.client.publish("harec/lounge/acknowledge", "PRESS")
     assert first(hook.posts, phase="end")["reason"] == "acknowledged"
     service.stop()

@@ -27,7 +27,7 @@ SIZES = {"phone": (375, 667, True), "desktop": (1280, 800, False)}
 def start(stack, folder, video):
     """A file raises the alert at once, and a live camera keeps the service running."""
     cameras = {"hall": {"source": "picamera"}, NAME: {"source": video}}
-    rules = {"down": {"cameras": [NAME]}}
+    rules = {"down": {"cameras": [NAME]}, "camera": {"enabled": False}}
     web = {"port": 0, "password": PASSWORD}
     service = Service(stack, folder, env={"PYTHONPATH": FAKES}, cameras=cameras, rules=rules, web=web)
     first(service.lines, camera=NAME, status="ended")
