@@ -80,7 +80,7 @@ def bench() -> Iterator[tuple[ExitStack, Path]]:
         yield stack, Path(folder)
 
 
-def start(stack: ExitStack, folder: Path, source: str) -> tuple[Service, Webhook]:
+def start(stack: ExitStack, folder: Path, source: str, rules: int = 1) -> tuple[Service, Webhook]:
     """With every output, and a budget that a week outgrows."""
     hook = Webhook(stack)
     tables = {
@@ -88,6 +88,7 @@ def start(stack: ExitStack, folder: Path, source: str) -> tuple[Service, Webhook
         "notify": {"urls": [hook.url]},
         "storage": {"max_mb": 200},
     }
+    tables["rules"] = {f"down-{index}": {"action": "fall", "for_s": 20} for index in range(1, rules)}
     return Service(stack, folder, cameras={name: {"source": source} for name in CAMERAS}, **tables), hook
 
 
@@ -104,19 +105,20 @@ def main() -> None:
 @main.command()
 @click.option("--days", default=7.0, show_default=True)
 @click.option("--alerts", default=1000, show_default=True)
-def week(days: float, alerts: int) -> None:
+@click.option("--rules", default=1, show_default=True, help="Alerts for each fall. More make it quicker.")
+def week(days: float, alerts: int, rules: int) -> None:
     """Four files, on their own clock."""
     with bench() as (stack, folder):
-        film_days(folder / "week.mkv", days, alerts // len(CAMERAS))
-        service, hook = start(stack, folder, "week.mkv")
+        film_days(folder / "week.mkv", days, alerts // rules // len(CAMERAS))
+        service, hook = start(stack, folder, "week.mkv", rules)
         tenth = 1
         while not only(service.lines, status="ended"):
             browse(service)
-            peak, started = memory_mb(service, "VmHWM"), len(only(service.lines, rule="down", phase="start"))
+            peak, started = memory_mb(service, "VmHWM"), len(only(service.lines, type="alert", phase="start"))
             if started >= tenth * alerts / 10:
                 print(f"{started:5} alerts: {memory_mb(service):.1f} MB, peak {peak:.1f} MB", flush=True)
                 tenth += 1
-            time.sleep(1)
+            time.sleep(2)
         service.process.wait()
         started, delivered = only(service.lines, type="alert", phase="start"), only(hook.posts, phase="start")
         stored = sum(path.stat().st_size for path in (folder / "harec-data").rglob("*")) / 1e6

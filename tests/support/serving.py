@@ -12,6 +12,7 @@ import tomlkit
 from paho.mqtt.client import Client
 from paho.mqtt.enums import CallbackAPIVersion
 
+from support.fakes.rtsp_server import RtspServer
 from support.processes import FAKES, HAREC, PATIENCE_S, free_port, program, read_until, run, running, wait_for
 
 NO_PROXY = {"no_proxy": "127.0.0.1"}
@@ -87,30 +88,16 @@ class Service(Restartable):
         assert "Traceback" not in "".join(self.log), "".join(self.log)
 
 
-class RtspCamera(Restartable):
-    """mediamtx, fed with a video that begins at `play`."""
+class RtspCamera(RtspServer):
+    """Shows a video that begins at `play`."""
 
-    def __init__(self, stack, folder, video, password="hunter#2"):
-        super().__init__(stack, folder)
-        self.port = free_port()
-        rights = [{"action": "publish"}, {"action": "read"}]
-        settings = {
-            "rtspAddress": f"127.0.0.1:{self.port}",
-            "rtspTransports": ["tcp"],
-            "authInternalUsers": [{"user": "admin", "pass": password, "permissions": rights}],
-            "paths": {"camera": {}},
-        } | dict.fromkeys(["rtmp", "hls", "webrtc", "srt", "api", "metrics", "pprof", "playback"], False)
-        (folder / "mediamtx.yml").write_text(json.dumps(settings))
-        self.url = f"rtsp://admin:{password.replace('#', '%23')}@127.0.0.1:{self.port}/camera"
+    def __init__(self, stack, folder, video):
+        super().__init__(folder, stack)
         self.play = (folder / "cue").touch
         stack.enter_context(
             running(sys.executable, FAKES / "rtsp_player.py", self.url, video, folder / "cue")
         )
         self.start()
-
-    def start(self):
-        self._launch(program("mediamtx"), "mediamtx.yml", stderr=subprocess.STDOUT)
-        read_until(self.process.stdout, "is publishing")
 
 
 class Broker(Restartable):

@@ -3,15 +3,14 @@
 import itertools
 import signal
 import sqlite3
-import threading
 import time
-from contextlib import closing, suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from harec_edge import Recognizer, open_source
+from support.fakes.http_camera import MULTIPART, paced, part, serving
 from support.processes import FAKES, free_port, wait_for
 from support.serving import Broker, RtspCamera, Service, Webhook, first, only
 from support.stories import FPS, quick_fall
@@ -104,20 +103,11 @@ def test_a_lost_camera_is_an_alert_that_ends_and_the_others_run_on(stack, tmp_pa
 
 
 def test_an_mjpeg_camera_gives_a_clip_too(stack, tmp_path):
-    jpegs = [encode_image(frame, "jpg") for frame in quick_fall()]
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_GET(self):
-            self.wfile.write(b"HTTP/1.0 200 OK\r\nContent-Type: multipart/x-mixed-replace;boundary=b\r\n\r\n")
-            with suppress(ConnectionError):
-                for jpeg in itertools.chain(jpegs, itertools.repeat(jpegs[-1])):
-                    self.wfile.write(b"--b\r\nContent-Type: image/jpeg\r\n\r\n" + jpeg + b"\r\n")
-                    time.sleep(1 / FPS)
-
-    server = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Handler))
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    stack.callback(server.shutdown)
-    cameras = {"lounge": {"source": f"http://127.0.0.1:{server.server_port}/"}}
+    parts = [part(encode_image(frame, "jpg")) for frame in quick_fall()]
+    answer = paced(
+        MULTIPART, itertools.chain(parts, itertools.repeat(parts[-1])), itertools.count(0, 1 / FPS)
+    )
+    cameras = {"lounge": {"source": stack.enter_context(serving(answer))}}
     service = Service(stack, tmp_path, cameras=cameras, rules={"down": {"for_s": 2}})
     alert = first(service.lines, type="alert")
     service.stop()
