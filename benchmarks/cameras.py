@@ -245,7 +245,7 @@ def pi_camera(take: Take) -> Frames:
             yield frame, timestamp
 
 
-FILES = {
+SOURCES = {
     "Clean files": clean,
     CONTROL: lambda take: read(take.write(**COMPRESSED)),
     "Half height, declared": partial(squeezed, size=(320, 120)),
@@ -266,8 +266,6 @@ FILES = {
     "H.264 through a pipe": piped,
     "A `.ts` URL": partial(downloaded, suffix="ts"),
     "A `.h264` URL": partial(downloaded, suffix="h264"),
-}
-IN_REAL_TIME = {
     "No timestamps, read at 12 ms a frame": partial(untimed, pause_s=0.012),
     "No timestamps, read at 100 ms a frame": partial(untimed, pause_s=0.1),
     "MJPEG": mjpeg,
@@ -291,7 +289,7 @@ def has_fall(name: str, path: Path, seed: int) -> bool:
     recognizer = Recognizer(builtin_model())
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         take = Take(path, [frame for frame, _ in open_source(path, colour=False)], Path(folder), stack, seed)
-        predictions = [recognizer.predict(*pair) for pair in (FILES | IN_REAL_TIME)[name](take)]
+        predictions = [recognizer.predict(*pair) for pair in SOURCES[name](take)]
     events = [*(event for prediction in predictions for event in prediction.events), *recognizer.finish()]
     return any(event.label == "fall" for event in events)
 
@@ -299,7 +297,7 @@ def has_fall(name: str, path: Path, seed: int) -> bool:
 def main(data: Path, words: list[str]) -> int:
     rows = clip_rows(data)
     paths, falls = [data / row["path"] for row in rows], np.array([row["label"] == "fall" for row in rows])
-    names = [name for name in FILES | IN_REAL_TIME if not words or any(word in name for word in words)]
+    names = [name for name in SOURCES if not words or any(word in name for word in words)]
     print(
         f"| Source | Falls found, of {falls.sum()} | False falls, in {(~falls).sum()} | Clips that differ |"
     )
@@ -309,8 +307,7 @@ def main(data: Path, words: list[str]) -> int:
         os.environ.update(LD_PRELOAD=str(usb_camera.build_driver(Path(folder))), no_proxy="127.0.0.1")
         with ProcessPoolExecutor(AT_ONCE, multiprocessing.get_context("spawn")) as pool:
             for name in dict.fromkeys(["Clean files", *names]):
-                each = pool.map if name in IN_REAL_TIME else map
-                seen = np.array(list(each(partial(has_fall, name), paths, range(len(paths)))))
+                seen = np.array(list(pool.map(partial(has_fall, name), paths, range(len(paths)))))
                 expected = seen if expected is None else expected
                 errors = [abs(seen[part].sum() - expected[part].sum()) for part in (falls, ~falls)]
                 worst = worst if name == CONTROL else max(worst, *errors)

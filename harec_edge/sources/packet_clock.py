@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from av.video.stream import VideoStream
 
 from harec_edge.sources.source import Packet
-from harec_edge.sources.timeline import Moment, Timeline, Timing
+from harec_edge.sources.timeline import Timeline
+from harec_edge.sources.timing import Moment, Timing
 
 _MOST_REORDERED = 32
 

@@ -16,7 +16,7 @@ from harec_edge.sources.containers import BRIEF_ANALYSIS, open_container
 from harec_edge.sources.live import CLOSE_WAIT_S, Lost
 from harec_edge.sources.picture import Picture
 from harec_edge.sources.source import Feed, PacketHook, StatusChange
-from harec_edge.sources.timeline import STREAMED
+from harec_edge.sources.timing import STREAMED
 from harec_edge.sources.video import VideoFile
 
 _log = logging.getLogger(__name__)

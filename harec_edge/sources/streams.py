@@ -16,7 +16,7 @@ from harec_edge.sources.live import Lost
 from harec_edge.sources.packet_clock import PacketClock
 from harec_edge.sources.picture import Picture
 from harec_edge.sources.source import Packet, PacketHook
-from harec_edge.sources.timeline import ON_ARRIVAL, STREAMED
+from harec_edge.sources.timing import ON_ARRIVAL, STREAMED
 
 UNDECODABLE = "it sends no frame that can be decoded"
 # The wait for a key frame, in time-outs: a camera that saves bandwidth sends one only now and then.

@@ -20,7 +20,7 @@ from harec_edge.sources.decoding import Decoder
 from harec_edge.sources.packet_clock import PacketClock
 from harec_edge.sources.picture import Picture, Pixels
 from harec_edge.sources.source import NO_TIMES, Feed, Packet
-from harec_edge.sources.timeline import RECORDED, Timing
+from harec_edge.sources.timing import RECORDED, Timing
 
 _log = logging.getLogger(__name__)
 

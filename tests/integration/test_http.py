@@ -2,6 +2,7 @@ import itertools
 import socket
 import threading
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -56,7 +57,7 @@ def serve():
 def unhurried(monkeypatch):
     """No frame is overdue, however busy the machine that runs the test."""
     monkeypatch.setattr("harec_edge.sources.backlog._PATIENCE_S", PATIENCE_S)
-    monkeypatch.setattr("harec_edge.sources.backlog.statistics.median", lambda _: 0)
+    monkeypatch.setattr("harec_edge.sources.backlog.statistics", SimpleNamespace(median=lambda _: 0))
 
 
 def test_mjpeg_is_timed_by_its_arrival(serve):
@@ -67,7 +68,7 @@ def test_mjpeg_is_timed_by_its_arrival(serve):
     assert (times[-1] - times[-10]) / (frame_number(frames[-1]) - frame_number(frames[-10])) > 0.7 * PERIOD_S
 
 
-def test_mjpeg_in_bursts_loses_no_frame_and_gets_an_even_clock(serve):
+def test_mjpeg_in_bursts_loses_no_frame_and_gets_an_even_clock(serve, unhurried):
     arrivals = np.ceil(np.arange(61) / 20)
     numbers, times = until_lost(serve(paced(MULTIPART, map(part, jpegs(61)), arrivals)))
     assert list(numbers) == list(range(61))

@@ -107,15 +107,15 @@ def test_a_busy_camera_leaks_no_descriptor():
 
 
 def test_a_camera_that_stalls_is_reopened_and_time_runs_on(monkeypatch, caplog):
-    with open_source("picamera", size=(64, 48), timeout_s=0.1) as source:
+    with open_source("picamera", size=(64, 48), fps=100, timeout_s=0.1) as source:
         _, before = next(source)
         monkeypatch.setattr(Picamera2, "connected", False)
         wait_for(lambda: "lost picamera:0: timed out; reconnecting" in caplog.text)
-        time.sleep(0.4)
+        time.sleep(0.6)
         monkeypatch.setattr(Picamera2, "connected", True)
         next(source)
         assert "picamera:0 is back" in caplog.text, "a frame from before the stall was delivered"
-        assert next(source)[1] > before + 0.4
+        assert next(source)[1] > before + 0.6
 
 
 def test_without_reconnection_a_stall_is_an_error(monkeypatch):

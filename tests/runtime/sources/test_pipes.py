@@ -50,7 +50,7 @@ def test_a_pipe_that_stalls_is_lost_until_it_goes_on(tmp_path, pipe):
             writer.write(content[:-500])
             assert [next(changes) for _ in range(3)] == ["connecting", "ok", "lost"]
             writer.write(content[-500:])
-        assert list(changes)[-2:] == ["ok", "ended"]
+        assert (next(changes), list(changes)[-1]) == ("ok", "ended")
 
 
 def test_a_pipe_that_holds_no_video_is_refused(pipe):

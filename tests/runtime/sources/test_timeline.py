@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from harec_edge.sources.timeline import ON_ARRIVAL, RECORDED, STREAMED, Moment, Timeline
+from harec_edge.sources.timeline import Timeline
+from harec_edge.sources.timing import ON_ARRIVAL, RECORDED, STREAMED, Moment
 
 
 def place(stamps, timing, arrivals=None):
@@ -109,6 +110,13 @@ def test_wild_stamps_move_no_other(timing, frames, error):
 def test_time_carries_on_when_a_live_cameras_clock_is_set(leap):
     times = np.arange(100) / 25
     assert place(times + leap * (times > 2), STREAMED, times) == pytest.approx(times)
+
+
+def test_bunches_too_far_apart_to_tell_a_rate_are_not_held_for_ever():
+    timeline, moments = Timeline(25, ON_ARRIVAL), [Moment(n // 2 * 5, n // 2 * 5) for n in range(30)]
+    for moment in moments:
+        timeline.add(moment)
+    assert moments[-3].time == pytest.approx(65, abs=0.1)
 
 
 def test_stamps_that_never_move_give_way_to_the_declared_rate():
