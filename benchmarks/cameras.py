@@ -3,8 +3,8 @@
 Usage: python benchmarks/cameras.py DATA/urfd [WORD...]    # only the rows whose names hold one of the words
 
 The cameras are the tests' stand-ins, on 127.0.0.1, so it needs the [test] extra, gcc, openssl and mediamtx.
-They play in real time, several at once. The exit status is 1 if a count is off by more than one in any row
-but the control.
+They play in real time, several at once, so the machine must be quiet. The exit status is 1 if a count is off
+by more than one in any row but the control.
 """
 
 import logging
@@ -38,7 +38,7 @@ from support.fakes import picamera2, usb_camera
 from support.fakes.rtsp_server import RtspServer
 
 FPS = 30
-AT_ONCE = 16
+AT_ONCE = 8
 # Without loss, so that a row shows its own distortion and not compression's too.
 H264 = {"preset": "ultrafast", "qp": "0", "threads": "1"}
 COMPRESSED = {"qp": "-1", "crf": "23", "g": "24"}
