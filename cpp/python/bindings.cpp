@@ -211,10 +211,12 @@ MemoryValues values_of(const harec::Memory& memory) {
     return py::bytes(std::string(cells.begin(), cells.end()));
   };
   std::vector<PersonValues> people;
+  people.reserve(memory.people.size());
   for (const auto& [id, extent, body, down, whole] : memory.people) {
     people.emplace_back(id, values_of(extent), values_of(body), down, whole);
   }
   std::vector<BoxValues> screens;
+  screens.reserve(memory.screens.size());
   for (const harec::Box& screen : memory.screens) screens.push_back(values_of(screen));
   return {memory.frame_width,
           memory.frame_height,
