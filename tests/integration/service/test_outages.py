@@ -76,7 +76,10 @@ def test_no_alert_is_lost_when_everything_is_killed_while_someone_is_down(stack,
     assert first(hook.posts, phase="end")["reason"] == "acknowledged"
     service.stop()
     assert {each["id"] for each in hook.posts + only(service.lines, type="alert")} == {alert["id"]}
-    assert broker.on("harec/lounge/action").count(b"fall") == 1
+    sent = [
+        event["time"] for event in only(broker.json_on("harec/lounge/event"), label="fall", phase="start")
+    ]
+    assert sent and len(set(sent)) == len(sent)
     everything = repr([service.lines, service.log, broker.messages, hook.posts]).encode()
     everything += (tmp_path / "harec-data/history.db").read_bytes()
     assert b"hunter" not in everything and b"s3cret" not in everything
