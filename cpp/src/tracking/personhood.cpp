@@ -9,14 +9,13 @@ namespace {
 // The network is far surer of real people than of anything else, so even odds count against.
 constexpr float kNeutral = 0.95F;
 constexpr float kConfirmingEvidence = 0.9F;  // one glimpse at 0.98, or three at 0.965
-constexpr float kRejectingEvidence = -3;     // and no less is kept, so that a person can soon outweigh it
+constexpr float kEstablishingEvidence = 5;   // two at 0.996; until then, lukewarm glimpses undo it
+constexpr float kRejectingEvidence = -3;
+constexpr float kLeastEvidence = -6;  // so that a person can soon outweigh a bad start
 constexpr float kClearlySeen = 0.9F;
 constexpr float kDoubted = 0.3F;
-constexpr float kShortestDoubtS =
-    0.3F;  // doubt is borne for this, and as long again as they were surely seen
 constexpr float kLongestDoubtS = 5;
-constexpr float kEstablishedS = 0.5F;  // of sure sight, after which no doubt drops someone who is down
-constexpr float kSunk = 0.75F;         // of the standing height
+constexpr float kSunk = 0.75F;  // of the standing height
 
 float log_odds(float probability) {
   const float bounded = std::clamp(probability, 0.001F, 0.999F);
@@ -34,23 +33,20 @@ void Personhood::hear(float person, float standing, float height, float elapsed)
     down_ = standing < 0.5F;
     standing_height_ = down_ ? 0 : height;
   }
-  down_ = down_ || height < kSunk * standing_height_;
-  if (person > kNeutral) sure_s_ += elapsed;
-  if (confirmed()) {
+  if (evidence_ >= kEstablishingEvidence) {
+    down_ = down_ || height < kSunk * standing_height_;
     doubted_s_ = in_sight() ? 0 : doubted_s_ + (undoubted() ? 0 : elapsed);
-    if (doubted_s_ < std::min(sure_s_ + kShortestDoubtS, kLongestDoubtS) ||
-        (down_ && sure_s_ > kEstablishedS))
-      return;
+    if (doubted_s_ < kLongestDoubtS || down_) return;
     *this = {};
   }
-  evidence_ = std::max(evidence_ + log_odds(person) - log_odds(kNeutral), kRejectingEvidence);
-  if (evidence_ == kRejectingEvidence) verdict_ = Verdict::thing;
+  evidence_ = std::max(evidence_ + log_odds(person) - log_odds(kNeutral), kLeastEvidence);
+  if (evidence_ <= kRejectingEvidence && !(confirmed() && down_)) verdict_ = Verdict::thing;
   if (evidence_ >= kConfirmingEvidence) verdict_ = Verdict::person;
 }
 
 void Personhood::restore(bool down) {
   verdict_ = Verdict::person;
-  sure_s_ = kLongestDoubtS;
+  evidence_ = kEstablishingEvidence;
   down_ = down;
 }
 

@@ -33,7 +33,6 @@ class Personhood {
   Verdict verdict_ = Verdict::undecided;
   float evidence_ = 0;  // the sum of each glimpse's log odds, less those that would be no evidence
   float latest_ = 0;    // the probability from the last glimpse
-  float sure_s_ = 0;
   float doubted_s_ = 0;
   float standing_height_ = 0;
   bool down_ = false;

@@ -66,7 +66,6 @@ class Build:
         networks = Networks().to(self.device).eval()
         networks.load_state_dict(torch.load(trained, self.device, weights_only=True))
         told = answers(networks, course("held-out", held_out, networks))
-        networks.body.lean_towards_people(tuning.PERSON_LEANING)
         facts = {
             "data": "rendered figures only",
             "clips": self.clips,

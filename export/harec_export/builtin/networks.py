@@ -84,9 +84,6 @@ class Body(nn.Module):
         look = torch.relu(self.neck(maps) + self.placing(geometry))
         return maps, look, torch.cat([look, geometry], dim=1)
 
-    def lean_towards_people(self, logit: float) -> None:
-        self.head.bias.data[0] += logit
-
     def forward(self, patch: Tensor, geometry: Tensor, state: Tensor) -> tuple[Tensor, ...]:
         inputs = self.look(centred(patch), geometry)[2]
         remembered = state * torch.sign(geometry[:, :1])

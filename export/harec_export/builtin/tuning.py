@@ -5,5 +5,4 @@ OPINION_SHARES = (0.34, 0.33, 0.33)
 # Added to logits. The shares of the rendered world are not those of a home, nor do all mistakes cost alike.
 LABEL_LEANINGS = {"wave": 0.5}
 POSTURE_LEANINGS = {"standing": -1.0}
-PERSON_LEANING = 0.0  # the tracker confirms a person from a probability of about 0.95
 THRESHOLDS = {"fall": 0.62, "wave": 0.7, "bend": 0.7}  # sitting down and falling begin like a bend
