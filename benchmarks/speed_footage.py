@@ -15,6 +15,7 @@ from harec_export import read_dataset
 FPS = 30
 _FRAMES = 50
 _LEAST_BYTES = 300e6  # well past any cache
+_GRAIN_STEP = 23  # rows; noise that slid by only a few would be taken for a moving camera
 _LEAD_IN = 15  # frames of the empty scene
 
 LAYOUTS: dict[str, Callable[[Frame], Frame]] = {
@@ -72,12 +73,14 @@ def _as_filmed(
     width, height = size
     grain = (
         np.random.default_rng(0)
-        .normal(0, noise, (height + len(frames) + 1, width, 3))
+        .normal(0, noise, (height + _GRAIN_STEP * (len(frames) + 1), width, 3))
         .round()
         .astype(np.int8)
     )
     filmed = [
-        LAYOUTS[layout](cv2.add(cv2.resize(frame, size), grain[index:][:height], dtype=cv2.CV_8U))
+        LAYOUTS[layout](
+            cv2.add(cv2.resize(frame, size), grain[_GRAIN_STEP * index :][:height], dtype=cv2.CV_8U)
+        )
         for index, frame in enumerate([empty, *frames])
     ]
     return FrameLoop(filmed[0], filmed[1:])

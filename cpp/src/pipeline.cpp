@@ -12,6 +12,7 @@
 namespace harec {
 namespace {
 
+constexpr double kSecondOpinionSeconds = 1.5;
 constexpr double kWarmUpSeconds = 0.3;
 constexpr double kLongestStepSeconds = 1.5;  // across more, two looks show no common motion
 // Intervals are often whole numbers of frames, and rounding in a timestamp must not decide.
@@ -46,6 +47,7 @@ struct Slot {
   Glimpser glimpser{};
   double since_glimpse = 0;
   double glimpse_step = 0;  // between the last two
+  double remembered = 0;    // the seconds that the network's memory spans
   bool glimpsed = false;
   bool rested = false;  // passed over since the last
 
@@ -180,14 +182,18 @@ void Pipeline::State::cut_glimpses(const ImageView& frame) {
   const Pictures pictures{frame, scene.working_luma(), scene.working_foreground(), history};
   for (const Target& target : targets()) {
     Slot& slot = slot_of(target.id);
-    const bool due = target.attention == Attention::full || (target.attention == Attention::occasional &&
-                                                             slot.since_glimpse >= kRestingGlimpseSeconds);
+    const bool due =
+        target.attention == Attention::full || target.attention == Attention::sceptical ||
+        (target.attention == Attention::occasional && slot.since_glimpse >= kRestingGlimpseSeconds);
     if (slot.answered && !due) {
       slot.rested = true;
       continue;
     }
     const double step = slot.rested ? kGlimpseSeconds : slot.since_glimpse;
-    slot.glimpser.cut(pictures, target, slot.glimpsed ? static_cast<float>(step) : 0, glimpses);
+    const bool afresh = !slot.glimpsed || (target.attention == Attention::sceptical &&
+                                           slot.remembered >= kSecondOpinionSeconds);
+    slot.remembered = afresh ? 0 : slot.remembered + step;
+    slot.glimpser.cut(pictures, target, afresh ? 0 : static_cast<float>(step), glimpses);
     slot.glimpse_step = slot.glimpsed ? slot.since_glimpse : 0;
     slot.since_glimpse = 0;
     slot.glimpsed = true;

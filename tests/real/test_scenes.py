@@ -5,6 +5,8 @@ import pytest
 
 import people
 import scenes as benchmark
+import speed_footage
+from video_sets import clip_rows
 
 
 def test_foreground_masks(real_data):
@@ -51,3 +53,21 @@ def test_someone_who_is_down_is_kept_through_whatever_happens_next(real_data):
     kept, tried = people.kept_down(real_data, every=16)
     assert min(tried.values()) >= 6
     assert all(kept[name] >= count - 1 for name, count in tried.items())
+
+
+@pytest.mark.parametrize("count", [4, 8])
+def test_neighbours_who_jump_from_the_start_are_each_found(real_data, count, monkeypatch):
+    monkeypatch.setattr(speed_footage, "_LEAST_BYTES", 1)
+    stream, footage = (
+        benchmark.new_stream(),
+        speed_footage.from_weizmann(real_data, (640, 480), "grey", count),
+    )
+    found = [len(stream.push(*each).people) for each in footage.play(240)]
+    assert np.mean(found[120:]) == pytest.approx(count, rel=0.15)
+
+
+def test_someone_who_moves_only_an_arm_is_boxed_whole(real_data):
+    for row in (row for row in clip_rows(real_data / "weizmann") if row["label"] == "wave1"):
+        mask, _ = next(benchmark.read_frames(real_data / "weizmann" / row["mask"]))
+        boxes = [seen.people[0][1] for seen in benchmark.observe(real_data / "weizmann" / row["path"])[25:50]]
+        assert np.median([height for *_, height in boxes]) > 0.75 * (mask > 127).any(axis=1).sum()

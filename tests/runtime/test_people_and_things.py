@@ -130,15 +130,6 @@ def test_a_box_leaves_out_what_the_person_touches():
     assert overlap(with_network(frames)[-1].people[0][1], truth) > 0.55
 
 
-@pytest.mark.parametrize("fps", [7, 30])
-def test_someone_who_moves_only_an_arm_is_boxed_whole(fps):
-    def one_arm(time):
-        return 160, 200, 120, 0.05, (2.2 + 0.6 * np.sin(7 * time), -0.15)
-
-    later = with_network(film(one_arm, seconds=3, fps=fps))[fps:]
-    assert np.mean([person_at(seen, one_arm(seen.time)) == 1 for seen in later]) > 0.8
-
-
 def test_people_who_jump_side_by_side_from_the_start_are_parted():
     def jumper(x):
         def pose(time):

@@ -23,6 +23,8 @@ struct Track {
 // How much a target needs to be looked at.
 enum class Attention : std::uint8_t {
   full,
+  sceptical,   // taken for a thing: the network clings to a bad first impression, so it must look afresh now
+               // and then
   occasional,  // a person who has been still for some seconds
   settled,     // and was clearly seen so: the network has nothing to add until the picture changes
   obstructed,  // at rest behind someone else, so that a look would mislead

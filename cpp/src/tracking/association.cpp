@@ -16,8 +16,20 @@ constexpr float kHeldReach = 1.5F;
 constexpr float kLeastLimb = 0.03F;
 constexpr float kLargestSpeck = 0.1F;
 constexpr float kLeastReappearance = 0.25F;
+// In a home's heights: how far from it a piece may be. A home may be one raised arm, so a piece that is level
+// with it may be the other.
+constexpr float kHomeGap = 0.1F;
+constexpr float kOtherArmGap = 0.8F;
+constexpr float kArmHeight = 0.75F;  // of the track's box
 
 }  // namespace
+
+bool near_home(const TrackState& track, const Rect& piece) {
+  const Rect& home = track.home;
+  const bool level = 2 * home.gap_y(piece) < -piece.height();
+  const bool arm = static_cast<float>(home.height()) < kArmHeight * track.box.height;
+  return ratio(home.gap(piece), home.height()) < (level && arm ? kOtherArmGap : kHomeGap);
+}
 
 bool foreign(const TrackState& track, const Rect& piece, const Grid& grid) {
   if (track.pictured()) return 2 * track.screen.within(piece).area() < piece.area();
@@ -29,11 +41,13 @@ bool foreign(const TrackState& track, const Rect& piece, const Grid& grid) {
 }
 
 bool reaches(const TrackState& track, const Rect& piece, float area, const Grid& grid) {
+  if (track.confined()) return near_home(track, piece);
   return within_reach(track.core, piece, grid, area < kMinorShare * track.area ? kMinorReach : 1);
 }
 
 bool stays_with(const TrackState& track, const Blob& body, const Blob& piece, const Grid& grid) {
   if (foreign(track, piece.rect, grid)) return false;
+  if (track.confined()) return near_home(track, piece.rect);
   return one_body(body, piece) || (!track.whole() && within_reach(track.core, piece.rect, grid, kHeldReach));
 }
 
@@ -41,6 +55,7 @@ bool could_adopt(const TrackState& track, const Measurement& piece, const Grid& 
   const auto area = static_cast<float>(piece.area);
   const bool coasts = track.seen.area == 0;
   if (!coasts && foreign(track, piece.rect, grid)) return false;
+  if (track.confined()) return near_home(track, piece.rect);
   const bool reappears =
       2 * track.rect().gap(piece.rect) < track.rect().longer_side() && area > kLeastReappearance * track.area;
   const bool limb = track.departure.may_be_limbs() && area >= kLeastLimb * track.area &&

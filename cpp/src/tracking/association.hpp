@@ -9,6 +9,9 @@ namespace harec {
 // it.
 bool foreign(const TrackState& track, const Rect& piece, const Grid& grid);
 
+// For a track that is confined: whether the piece can be its own.
+bool near_home(const TrackState& track, const Rect& piece);
+
 // Whether the piece is as near the track as another limb of the same body could be.
 bool reaches(const TrackState& track, const Rect& piece, float area, const Grid& grid);
 

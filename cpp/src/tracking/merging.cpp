@@ -79,6 +79,12 @@ bool same_body(const TrackState& large, const TrackState& small, bool touching, 
     const bool hidden = touching && std::min(large.eclipsed_s, small.eclipsed_s) > kEclipsedS;
     return hidden && fits && large.down() == small.down();
   }
+  if (large.confined() && small.confined()) {
+    return 2 * large.home.within(small.home).area() > std::min(large.home.area(), small.home.area());
+  }
+  if ((large.confined() && !near_home(large, small.core)) ||
+      (small.confined() && !near_home(small, large.core)))
+    return false;
   if (passes(large, small) || passes(small, large)) return false;
   const Rect a = large.found_body();
   const Rect b = small.found_body();

@@ -39,14 +39,19 @@ bool steps(const Rect& figure, const Evidence& evidence) {
   return ratio(static_cast<int>(moved), legs.area()) > kStepping;
 }
 
-void part_company(TrackStates& tracks, TrackState& track, const Blob& body, Part& stray, const Grid& grid) {
+void part_company(TrackStates& tracks, TrackState& track, const Blob& body, Part& stray, const Crowd& crowd,
+                  const Grid& grid) {
   stray.owners = 0;
   if (!stray.moves()) return;
-  if (track.whole()) track.move_to(body.rect.box());
+  if (track.whole() || track.confined()) track.move_to(body.rect.box());
   const float share = ratio(stray.area, body.area);
   if (share < (upright(stray.rect) ? kFurtherOff : kComparable) || stray.area < smallest_person(grid)) return;
   TrackState companion = TrackState::first_seen(stray, grid);
   companion.departure.share_course(track.departure);
+  if (track.confined()) {
+    if (crowd.full_figure(stray)) companion.home = stray.rect;
+    track.departure.origin = body.rect;
+  }
   companion.velocity_x = track.velocity_x;
   companion.active_s = track.active_s;
   if (share >= kComparable && !track.candidate()) companion.stage = Stage::followed;
@@ -56,9 +61,17 @@ void part_company(TrackStates& tracks, TrackState& track, const Blob& body, Part
   stray.owners = add_track(tracks, companion);
 }
 
+void update_home(TrackState& track, const Part& core, const Crowd& crowd) {
+  if (!crowd.present()) {
+    track.home = {};
+  } else if (crowd.full_figure(core) && !core.shared()) {
+    if (core.rect.height() >= track.home.height() || track.home.gap(core.rect) > 0) track.home = core.rect;
+  }
+}
+
 // Lets go of parts that no longer fit one body: a companion who walks off, or a chair left behind.
-void shed_strays(TrackStates& tracks, int index, const Part& core, Parts& parts, const Grid& grid,
-                 float elapsed) {
+void shed_strays(TrackStates& tracks, int index, const Part& core, Parts& parts, const Crowd& crowd,
+                 const Grid& grid, float elapsed) {
   TrackState& track = tracks[index];
   std::array<Part*, Parts::kMax> strays{};
   auto end = strays.begin();
@@ -75,7 +88,8 @@ void shed_strays(TrackStates& tracks, int index, const Part& core, Parts& parts,
   for (int pass = 0; pass < 2; ++pass) end = std::remove_if(strays.begin(), end, joins);
   track.apart_s = body.area < parts.of(index).area ? track.apart_s + elapsed : 0;
   if (track.apart_s < kApartS) return;
-  std::for_each(strays.begin(), end, [&](Part* stray) { part_company(tracks, track, body, *stray, grid); });
+  std::for_each(strays.begin(), end,
+                [&](Part* stray) { part_company(tracks, track, body, *stray, crowd, grid); });
 }
 
 // Someone at rest whose foreground grows, while they themselves have not changed, has a visitor.
@@ -131,13 +145,15 @@ void split_pair(TrackStates& tracks, TrackState& track, Part& core, const Eviden
 
 }  // namespace
 
-void split_tracks(TrackStates& tracks, Parts& parts, const Evidence& evidence, float elapsed) {
+void split_tracks(TrackStates& tracks, Parts& parts, const Crowd& crowd, const Evidence& evidence,
+                  float elapsed) {
   // Backwards, so that the tracks that this adds are passed over.
   for (int index = static_cast<int>(tracks.size()) - 1; index >= 0; --index) {
     Part* core = find_core(index, tracks[index], parts, evidence.grid);
     if (core == nullptr) continue;
     tracks[index].core = core->rect;
-    shed_strays(tracks, index, *core, parts, evidence.grid, elapsed);
+    update_home(tracks[index], *core, crowd);
+    shed_strays(tracks, index, *core, parts, crowd, evidence.grid, elapsed);
     split_visitor(tracks, index, parts, evidence);
     split_pair(tracks, tracks[index], *core, evidence, elapsed);
   }

@@ -271,6 +271,7 @@ void TrackState::warp(const Warp& warp) {
   body.set(warp.apply(body.at(box)), warp.apply(box));
   box = warp.apply(box);
   range = Rect::nearest(warp.apply(range.box()));
+  home = {};
   last_seen = rect();
   departure.move_to(last_seen, warp.scale_y);
   area *= warp.scale_x * warp.scale_y;

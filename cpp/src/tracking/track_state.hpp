@@ -65,6 +65,8 @@ struct TrackState {
   Measurement seen;  // in this frame
   Rect core;         // the part of `seen` with the most size and movement
   Rect last_seen;
+  // Among others who stay in one place, the last full figure that it showed. It bounds what can be its own.
+  Rect home;
   Rect seen_still;  // the box in which the network has clearly seen a person, if nothing has changed since
   Rect range;       // everywhere it has been seen alone
   Rect screen;      // that it is a picture on, if any
@@ -80,6 +82,7 @@ struct TrackState {
   bool person() const { return personhood.confirmed() && !pictured(); }
   bool down() const { return person() && personhood.down(); }
   bool whole() const { return departure.whole; }
+  bool confined() const { return !whole() && !home.empty(); }
   // It has been a person, or a traveller, apart from all others: it is not a piece of anyone.
   bool distinct() const;
   // A person who is going nowhere, whatever the blob that they share may do.

@@ -45,6 +45,7 @@ Tracker::Tracker(bool people_only) : people_only_(people_only) {
 
 void Tracker::reset() {
   tracks_.clear();
+  crowd_ = {};
   screens_.reset();
   grid_ = {};
 }
@@ -59,6 +60,7 @@ void Tracker::resize(const Grid& grid) {
 }
 
 void Tracker::warp(const Warp& warp) {
+  crowd_ = {};
   screens_.warp(warp);
   for (TrackState& track : tracks_) track.warp(warp);
 }
@@ -142,7 +144,8 @@ void Tracker::drop_and_rank() {
 void Tracker::update(const Evidence& evidence, Parts& parts, bool steady, float elapsed) {
   for (TrackState& track : tracks_) track.predict(elapsed);
   claim_parts(tracks_, parts, evidence);
-  split_tracks(tracks_, parts, evidence, elapsed);
+  crowd_.update(tracks_, parts, grid_, elapsed);
+  split_tracks(tracks_, parts, crowd_, evidence, elapsed);
   adopt_parts(parts);
   merge_duplicates(tracks_, parts, grid_, elapsed);
   for (int index = 0; index < count(); ++index) tracks_[index].seen = parts.of(index);

@@ -8,6 +8,7 @@
 #pragma once
 
 #include "harec/scene.hpp"
+#include "tracking/crowd.hpp"
 #include "tracking/screens.hpp"
 #include "tracking/track_state.hpp"
 
@@ -57,6 +58,7 @@ class Tracker {
 
   Grid grid_;
   TrackStates tracks_;
+  Crowd crowd_;
   Screens screens_;
   std::vector<Box> supplied_;
   std::int64_t last_id_ = 0;

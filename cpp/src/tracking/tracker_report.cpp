@@ -13,6 +13,10 @@ constexpr float kUnmovedHeight = 0.5F;
 
 Attention attention_for(const TrackState& track) {
   if (track.obstructed() && !track.detection.fresh()) return Attention::obstructed;
+  // Traffic would sooner or later pass one of many fresh looks, so what travels gets none.
+  const bool rejected =
+      track.personhood.verdict() == Personhood::Verdict::thing && !track.detection.vouches();
+  if (rejected && track.departure.may_be_limbs()) return Attention::sceptical;
   if (!track.person() || track.still_s < kRestS) return Attention::full;
   if (track.stays_put()) return Attention::settled;
   return track.unseen_s == 0 ? Attention::occasional : Attention::full;
