@@ -37,7 +37,7 @@ def test_events_in_homes(real_data):
         real_data / "homes" / "events.csv", labels=["fall", "wave"], workers=Workers(jobs=1)
     )
     falls, waves = card.figures("fall"), card.figures("wave")
-    assert falls.found.right >= 95
+    assert falls.found.right >= 99
     assert falls.false_events <= 5
     assert waves.false_events <= 5
 
@@ -47,7 +47,7 @@ def test_people_who_have_fallen_are_lying_and_walkers_standing(real_data):
         for path in (real_data / "homes" / "caucafall").glob(f"{prefix}*.mp4"):
             yield from (person.posture for person in play(path)[0][-1].people[:1])
 
-    assert Counter(last_postures("Fall"))["lying"] >= 41
+    assert Counter(last_postures("Fall"))["lying"] >= 43
     assert Counter(last_postures("Walk"))["standing"] >= 9
 
 

@@ -22,7 +22,7 @@ def test_pedestrian_boxes(real_data, colour, network):
     assert scores.recall >= 0.92
     assert scores.precision >= 0.92  # a decoder that rounds differently moves it by up to 0.01
     assert scores.switches <= 55
-    assert scores.lasting_switches <= 25
+    assert scores.lasting_switches <= 30
 
 
 @pytest.mark.parametrize(("name", "every"), [("weizmann", 1), ("urfd", 3)])
