@@ -26,7 +26,7 @@ endforeach()
 set(kernel_sources imaging/blobs imaging/landmark imaging/morphology imaging/patch imaging/runs
   imaging/steadier imaging/working_image
   background/background background/cast_shadows background/foreground background/lighting tracking/body_shape
-  tracking/parts tracking/silhouettes)
+  tracking/matching tracking/parts tracking/silhouettes)
 list(TRANSFORM kernel_sources REPLACE ".+" "../../cpp/src/\\0.cpp")
 add_executable(vectorised_kernels kernels.cpp ${kernel_sources})
 target_include_directories(vectorised_kernels PRIVATE ../../cpp/include ../../cpp/src)
