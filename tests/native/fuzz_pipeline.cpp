@@ -159,7 +159,8 @@ void change_something(Script& script, Stage& stage, harec::Pipeline& pipeline) {
   }
 }
 
-void check_results(harec::Pipeline& pipeline, const Stage& stage) {
+// Returns the ids of the targets.
+std::set<std::int64_t> check_tracks(harec::Pipeline& pipeline, const Stage& stage) {
   std::set<std::int64_t> ids;
   EXPECT(pipeline.tracks().size() <= harec::kMaxPeople);
   for (const auto& [id, box] : pipeline.tracks()) {
@@ -169,6 +170,11 @@ void check_results(harec::Pipeline& pipeline, const Stage& stage) {
   }
   for (const harec::Target& target : pipeline.scene().targets()) ids.insert(target.id);
   EXPECT(ids.size() == pipeline.scene().targets().size() && ids.size() <= harec::kMaxPeople);
+  return ids;
+}
+
+void check_results(harec::Pipeline& pipeline, const Stage& stage) {
+  const std::set<std::int64_t> ids = check_tracks(pipeline, stage);
   for (const std::int64_t id : pipeline.described()) EXPECT(ids.count(id) == 1);
   const float* rows = pipeline.features();
   EXPECT(std::all_of(rows, rows + pipeline.described().size() * pipeline.feature_size(),
@@ -211,7 +217,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
                 -script.number(2), script.number(2), script.number(2)};
     }
     pipeline.steer(answers.data());
-    check_results(pipeline, stage);
+    check_tracks(pipeline, stage);  // an answer can end a target that has just been described
     if (script.one_in(8)) pipeline.scene().draw_foreground(Picture(stage.width, stage.height).bytes().data());
   }
   return 0;

@@ -62,10 +62,11 @@ void part_company(TrackStates& tracks, TrackState& track, const Blob& body, Part
 }
 
 void update_home(TrackState& track, const Part& core, const Crowd& crowd) {
+  const bool replaces = core.rect.height() >= track.home.height() || track.home.gap(core.rect) > 0;
   if (!crowd.present()) {
     track.home = {};
-  } else if (crowd.full_figure(core) && !core.shared()) {
-    if (core.rect.height() >= track.home.height() || track.home.gap(core.rect) > 0) track.home = core.rect;
+  } else if (crowd.full_figure(core) && !core.shared() && replaces) {
+    track.home = core.rect;
   }
 }
 
