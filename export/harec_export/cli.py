@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import json
+import signal
+import sys
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -51,10 +53,23 @@ def _shared_options(command: _Command) -> _Command:
     return command
 
 
+def _stop_tidily() -> None:
+    """Makes SIGTERM and SIGHUP unwind the command as Ctrl-C does, which leaves no files behind."""
+
+    def stop(number: int, _: object) -> None:
+        signal.signal(number, signal.SIG_IGN)  # `timeout` and some launchers deliver it twice
+        sys.exit(128 + number)
+
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        if signal.getsignal(number) == signal.SIG_DFL:
+            signal.signal(number, stop)
+
+
 def _workers(jobs: int | None, scheduler: str | None, cache: bool) -> Workers:
     from harec_export.extraction.cache import default_folder
     from harec_export.workers import Workers
 
+    _stop_tidily()
     return Workers(jobs, scheduler, progress=True, cache=default_folder() if cache else None)
 
 

@@ -1,5 +1,8 @@
 """Runs independent tasks through joblib: on this machine's cores, or on a Dask cluster."""
 
+import os
+import threading
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import ExitStack, contextmanager
@@ -8,6 +11,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import joblib
+from joblib.externals.loky import get_reusable_executor
 from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
@@ -15,7 +19,7 @@ from harec_edge.errors import HarecError, HarecValueError
 from harec_export.extraction.cache import default_folder
 
 _Result = TypeVar("_Result")
-_MAX_FITS = 4  # at a time on one machine: each holds a copy of the training windows
+_WATCH_INTERVAL_S = 0.25
 
 
 @dataclass(frozen=True)
@@ -41,14 +45,16 @@ class Workers:
         title: str,
         *,
         shared: object = None,
+        at_once: int = 1,
     ) -> Iterator[_Result]:
         """Yields `task(*call)` for each call, in order.
 
-        `shared` is a large argument of every call. Threads share it here, and a cluster is sent it once.
+        `shared` is a large argument of every call. A cluster is sent it once, and here up to `at_once`
+        threads share it.
         """
         if not calls:
             return
-        with self._backend(len(calls), shared):
+        with self._backend(len(calls), shared, at_once):
             results = joblib.Parallel(return_as="generator")(joblib.delayed(task)(*call) for call in calls)
             try:
                 yield from tqdm(
@@ -59,8 +65,13 @@ class Workers:
                     f"a worker died while {title}, perhaps out of memory: try fewer --jobs"
                 ) from error
 
+    def release(self) -> None:
+        """Ends the idle processes, which would otherwise keep their memory for minutes."""
+        if self.scheduler is None and self.jobs != 1:
+            get_reusable_executor(reuse=True).shutdown()
+
     @contextmanager
-    def _backend(self, tasks: int, shared: object) -> Iterator[None]:
+    def _backend(self, tasks: int, shared: object, at_once: int) -> Iterator[None]:
         cores = self.jobs or joblib.cpu_count()
         with ExitStack() as stack:
             if self.scheduler is not None:
@@ -68,12 +79,27 @@ class Workers:
                 scatter = None if shared is None else [shared]
                 stack.enter_context(joblib.parallel_config("dask", n_jobs=-1, scatter=scatter))
             elif shared is not None:
-                threads = min(cores, tasks, _MAX_FITS)
+                threads = min(cores, tasks, at_once)
                 stack.enter_context(threadpool_limits(cores // threads))
                 stack.enter_context(joblib.parallel_config("threading", n_jobs=threads))
             else:
-                stack.enter_context(joblib.parallel_config("loky", n_jobs=min(cores, tasks)))
+                stack.enter_context(
+                    joblib.parallel_config(
+                        "loky", n_jobs=min(cores, tasks), initializer=_end_with, initargs=(os.getpid(),)
+                    )
+                )
             yield
+
+
+def _end_with(parent: int) -> None:
+    """Makes a worker end when the process that started it does, which cannot see to that if it is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(_WATCH_INTERVAL_S)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _connect(address: str) -> Any:

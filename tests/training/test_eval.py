@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
-from harec_edge import Event, MultiCamera, Prediction
+from harec_edge import Event, MultiCamera
 from harec_edge.errors import DataError
 from harec_edge.features.settings import DEFAULT_SETTINGS
 from harec_edge.features.stream import Observation
@@ -25,10 +25,11 @@ INFO = ModelInfo(("fall", "still", "unknown", "walk"), DEFAULT_SETTINGS, "defaul
 
 
 def result(truth, answers, events=(), seconds=1.0):
-    predictions = [Prediction(label, confidence, (), (), "ok") for label, confidence in answers]
+    places = np.array([INFO.labels.index(label) if label else -1 for label, _ in answers], np.int16)
+    confidences = np.array([confidence for _, confidence in answers], float)
     raised = [Event(0, phase, 0, label, 0, None, 1) for label in events for phase in ("start", "end")]
     trace = Trace.pack([Observation(time, "ok", (), (), None, {}) for time in (0, seconds / 2)], 1, [])
-    return ClipResult(Clip(Path("a.mp4"), truth), INFO, trace, np.empty((0, 4)), predictions, raised)
+    return ClipResult(Clip(Path("a.mp4"), truth), INFO, trace, np.empty((0, 4)), places, confidences, raised)
 
 
 def assert_as_played(scored, model, tolerance):
@@ -41,7 +42,13 @@ def assert_as_played(scored, model, tolerance):
 
 
 @pytest.mark.parametrize("builtin", [False, True])
-def test_replayed_results_are_those_of_predict(data, model, workers, tmp_path, builtin):
+def test_replayed_results_are_those_of_predict(data, model, workers, tmp_path, builtin, monkeypatch):
+    for constant in (
+        "extraction.trace.PART_FRAMES",
+        "extraction.storage.PART_FRAMES",
+        "evaluation.scoring._ROWS_A_CALL",
+    ):
+        monkeypatch.setattr(f"harec_export.{constant}", 7)  # so that these clips count as long
     pair = [np.hstack(frames) for frames in zip(acted("walk", 5), acted("wave", 5) * 9, strict=False)]
     covered = [np.zeros_like(pair[0])] * 20
     clips = read_dataset(data)[::4]

@@ -1,8 +1,10 @@
 """Features come from the stream that `predict` runs, once."""
 
+import gc
 import os
 import shutil
 import sys
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +12,7 @@ import av
 import numpy as np
 import pytest
 
-from harec_edge.errors import DataError
+from harec_edge.errors import DataError, HarecError
 from harec_edge.features.settings import DEFAULT_SETTINGS
 from harec_edge.features.stream import FeatureStream
 from harec_edge.models.body import BodyNetwork
@@ -89,6 +91,16 @@ def test_too_many_windows_are_thinned_and_every_clip_keeps_some(trained, monkeyp
         assert (everything.features[everything.bags == bag] == row).all(axis=1).any()
 
 
+def test_a_long_clip_or_a_large_label_is_thinned_before_the_rest(clip, load, tmp_path, monkeypatch):
+    long = Clip(write(tmp_path / "long.mp4", acted("jump", 0) * 12), "walk")
+    corpus = load([clip, long, *[replace(clip, label="unknown")] * 20])
+    before = np.bincount(corpus.windows(range(22)).bags)
+    monkeypatch.setattr("harec_export.extraction.corpus.MAX_WINDOWS", 4 * before[0] + 4)
+    after = np.bincount(corpus.windows(range(22)).bags)
+    assert after[0] == before[0] < after[1] < before[1]
+    assert 0 < after[2:].min() <= after[2:].max() < before[0] / 4
+
+
 def test_a_cached_rerun_opens_no_video(clip, load, monkeypatch):
     first = load([clip])
     monkeypatch.delattr(av, "open")
@@ -136,7 +148,7 @@ def test_a_damaged_cache_entry_is_extracted_again(clip, load, tmp_path):
     [entry] = (tmp_path / "cache").iterdir()
     whole = entry.read_bytes()
     middle = len(whole) // 2
-    for damaged in (b"", whole[:middle], whole[:middle] + b"damage" + whole[middle + 6 :]):
+    for damaged in (b"", whole[:middle], whole[:middle] + b"damage" + whole[middle + 6 :], whole[:-40]):
         entry.write_bytes(damaged)
         assert load([clip]).extracted == 1
     assert load([clip]).extracted == 0
@@ -148,20 +160,60 @@ def test_a_cache_that_cannot_be_written_costs_only_a_warning(clip, load, tmp_pat
     assert "cannot write the feature cache" in caplog.text
 
 
-def test_pruning_drops_the_oldest_and_spares_this_run_and_other_files(clip, load, tmp_path):
-    [trace] = load([clip]).traces[AS_FILMED]
+def test_with_nowhere_to_write_the_error_names_the_places(clip, load, tmp_path, monkeypatch):
+    for name in ("cache", "full"):
+        (tmp_path / name).write_text("a file in the way")
+    monkeypatch.setattr(cache.TraceCache, "folders", lambda _: [tmp_path / "cache", tmp_path / "full"])
+    with pytest.raises(HarecError, match=r"cannot write features in .*cache.*full.*TMPDIR"):
+        load([clip])
+
+
+def test_uncached_features_go_with_their_corpus_or_with_the_next_run(clip, tmp_path, monkeypatch):
+    temporary = tmp_path / "tmp"
+    (temporary / "harec-features-killed").mkdir(parents=True)
+    monkeypatch.setattr(tempfile, "tempdir", str(temporary))
+    corpora = []
+    for _ in range(2):
+        for folder in temporary.iterdir():
+            os.utime(folder, (0, 0))
+        corpora.append(load_corpus([clip], DEFAULT_SETTINGS, [AS_FILMED], Workers(jobs=1, cache=None)))
+    np.testing.assert_array_equal(*(each.windows([0]).features for each in corpora))
+    assert len(list(temporary.iterdir())) == 2
+    corpora.clear()
+    gc.collect()
+    assert not list(temporary.iterdir())
+
+
+def test_features_that_vanish_during_a_run_are_a_clear_error(clip, load, tmp_path):
+    corpus = load([clip])
+    shutil.rmtree(tmp_path / "cache")
+    with pytest.raises(HarecError, match="was deleted while its features were in use"):
+        corpus.windows([0])
+    assert len(load([clip]).windows([0]).features)
+
+
+def test_pruning_drops_the_oldest_and_spares_what_is_in_use_and_other_files(clip, load, tmp_path):
+    load([clip])
+    [entry] = (tmp_path / "cache").iterdir()
     folder = tmp_path / "pruned"
+    folder.mkdir()
     for key in ("old", "recent", "current"):
-        cache.TraceCache(folder).put(key, trace)
+        shutil.copy(entry, folder / (key + entry.suffix))
     (folder / "notes.txt").touch()
     for age, path in enumerate(sorted(folder.iterdir())):
         os.utime(path, (age, age))
-    size = next(folder.glob("old*")).stat().st_size
-    for limit, kept in ((2 * size, {"recent", "current", "notes"}), (0, {"current", "notes"})):
+
+    def pruned_to(limit):
         run = cache.TraceCache(folder, max_bytes=limit)
         run.get("current")
         run.prune()
-        assert {path.stem for path in folder.iterdir()} == kept
+        return {path.stem for path in folder.iterdir()}
+
+    assert pruned_to(2 * entry.stat().st_size) == {"recent", "current", "notes"}
+    another_runs = cache.TraceCache(folder).get("recent")
+    assert pruned_to(0) == {"recent", "current", "notes"}
+    del another_runs
+    assert pruned_to(0) == {"current", "notes"}
 
 
 def test_every_unreadable_clip_is_named_before_any_is_extracted(data, clip, load, tmp_path):

@@ -2,8 +2,11 @@
 
 import itertools
 import shutil
+import signal
+from contextlib import suppress
 
 import numpy as np
+import psutil
 import pytest
 from distributed import LocalCluster
 
@@ -12,6 +15,7 @@ from harec_edge.models.loading import Model
 from harec_export import Clip, Recipe, Workers, evaluate_model, read_dataset, train
 from harec_export.render import render_action
 from support.filmed import empty_room, film, write
+from support.processes import HAREC, running, wait_for
 from support.scenes import room
 
 
@@ -150,6 +154,34 @@ def test_no_command_overwrites_its_input(harec, data, model, trained, tmp_path):
 def test_two_processes_give_the_same_model_as_one(data, model, tmp_path):
     training = train(data, workers=Workers(jobs=2, cache=None))
     assert exported(training, tmp_path / "two.onnx") == model.read_bytes()
+
+
+def has_ended(process):
+    with suppress(psutil.NoSuchProcess):
+        return process.status() == psutil.STATUS_ZOMBIE
+    return True
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGKILL])
+def test_a_stopped_run_leaves_no_worker(data, tmp_path, stop):
+    video, table, temporary = read_dataset(data)[0].path, tmp_path / "many.csv", tmp_path / "tmp"
+    table.write_text("\n".join(["path,label,end_s", *(f"{video},walk,{end}" for end in range(10, 2000))]))
+    temporary.mkdir()
+    options = "-o", tmp_path / "model.onnx", "--no-cache", "--jobs", 2
+    with running(*HAREC, "train", table, *options, env={"TMPDIR": temporary}) as command:
+        wait_for(lambda: any(temporary.glob("harec-features-*/[!.]*")))
+        workers = psutil.Process(command.pid).children(recursive=True)
+        command.send_signal(stop)
+        try:
+            assert len(workers) >= 2
+            wait_for(lambda: command.poll() and all(map(has_ended, workers)))
+        finally:
+            for worker in workers:
+                with suppress(psutil.NoSuchProcess):
+                    worker.kill()
+        if stop == signal.SIGTERM:
+            assert (command.returncode, command.stderr.read()) == (143, "")
+            assert not list(temporary.glob("harec-features-*"))
 
 
 @pytest.mark.filterwarnings("error:Sending large graph")

@@ -1,9 +1,10 @@
 """One answer from clips that several cameras filmed at once."""
 
+import heapq
 import itertools
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from operator import itemgetter
 
 import numpy as np
 
@@ -36,12 +37,17 @@ def fused_label(views: Sequence[ClipResult]) -> str | None:
 def fused_predictions(views: Sequence[ClipResult]) -> Iterator[Prediction]:
     """What a `MultiCamera` returns when it is handed, at each moment, the frames taken then."""
     labels = sorted({label for view in views for label in view.info.labels})  # folds may differ in them
-    moments: defaultdict[float, dict[int, Sighting]] = defaultdict(dict)
-    for camera, view in enumerate(views):
-        probabilities = np.zeros((len(view.probabilities), len(labels)), np.float32)
-        probabilities[:, [labels.index(label) for label in view.info.labels]] = view.probabilities
-        for seen, rows in view.trace.replay(probabilities):
-            moments[round(seen.time - view.trace.times[0], 6)][camera] = seen, rows
-    fusion = Fusion(replace(views[0].info, labels=tuple(labels)))
-    for previous, time in itertools.pairwise([0.0, *sorted(moments)]):
-        yield fusion.update(moments[time], time, time - previous)
+    fusion, previous = Fusion(replace(views[0].info, labels=tuple(labels))), 0.0
+    merged = heapq.merge(
+        *(_timed(camera, view, labels) for camera, view in enumerate(views)), key=itemgetter(0)
+    )
+    for time, together in itertools.groupby(merged, itemgetter(0)):
+        yield fusion.update({camera: sighting for _, camera, sighting in together}, time, time - previous)
+        previous = time
+
+
+def _timed(camera: int, view: ClipResult, labels: list[str]) -> Iterator[tuple[float, int, Sighting]]:
+    probabilities = np.zeros((len(view.probabilities), len(labels)), np.float32)
+    probabilities[:, [labels.index(label) for label in view.info.labels]] = view.probabilities
+    for seen, rows in view.trace.replay(probabilities):
+        yield round(seen.time - view.trace.times[0], 6), camera, (seen, rows)

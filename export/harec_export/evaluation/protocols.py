@@ -24,6 +24,10 @@ from harec_export.workers import Workers
 
 _log = logging.getLogger(__name__)
 
+# Fits that run side by side on one machine. Each needs a few times the size of its windows.
+_MOST_FITS = 4
+_MOST_WINDOW_BYTES = 300 << 20
+
 
 def evaluate_model(
     data: Data,
@@ -121,7 +125,9 @@ def evaluate_splits(
 def score_splits(corpus: Corpus, splits: Sequence[Split], recipe: Recipe, workers: Workers) -> Scorecard:
     """The same, on traces that are already loaded."""
     calls = [(corpus, split, recipe) for split in splits]
-    results = [result for own in workers.map(_score_split, calls, "testing", shared=corpus) for result in own]
+    at_once = min(max(_MOST_WINDOW_BYTES // max(corpus.fit_bytes, 1), 1), _MOST_FITS)
+    scored = workers.map(_score_split, calls, "testing", shared=corpus, at_once=at_once)
+    results = [result for own in scored for result in own]
     protocol = {
         "folds": len(splits),
         "method": recipe.name,

@@ -103,17 +103,14 @@ class Scorecard:
     @cached_property
     def calibration_error(self) -> float | None:
         """The mean gap between confidence and being right, in ten bins, over frames that name an action."""
-        frames = []
+        gaps, frames = np.zeros(_CALIBRATION_BINS), 0
         for result in self.results:
-            actions, truth = result.actions, result.clip.label
-            frames += [
-                (each.confidence, each.label == truth) for each in result.predictions if each.label in actions
-            ]
-        if not frames:
-            return None
-        confidence, right = np.array(frames).T
-        bins = np.minimum(confidence * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(int)
-        return float(np.abs(np.bincount(bins, confidence - right)).sum() / len(frames))
+            named = result.frames_of(result.actions)
+            confidence, right = result.confidences[named], result.frames_of([result.clip.label])[named]
+            bins = np.minimum(confidence * _CALIBRATION_BINS, _CALIBRATION_BINS - 1).astype(int)
+            gaps += np.bincount(bins, confidence - right, _CALIBRATION_BINS)
+            frames += len(confidence)
+        return float(np.abs(gaps).sum() / frames) if frames else None
 
     @property
     def confusion(self) -> Counter[tuple[str, str | None]]:

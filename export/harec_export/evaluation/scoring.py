@@ -1,7 +1,8 @@
 """Replays a trace through the interpreter that `predict` runs, and judges the clip."""
 
+import itertools
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,8 +17,10 @@ from harec_export.extraction.trace import Trace
 
 Classify = Callable[[NDArray[np.float32]], NDArray[np.floating]]
 
+_ROWS_A_CALL = 2000
 
-def count_votes(predictions: Iterable[Prediction]) -> dict[str, float]:
+
+def count_votes(predictions: Iterable[Prediction | tuple[str | None, float]]) -> dict[str, float]:
     """Each label's confidence, summed over the frames that gave it."""
     votes: defaultdict[str, float] = defaultdict(float)
     for label, confidence, *_ in predictions:
@@ -39,13 +42,30 @@ class ClipResult:
     info: ModelInfo
     trace: Trace  # without its features, which a cluster need not send back
     probabilities: NDArray[np.float32]  # for each window, before smoothing
-    predictions: Sequence[Prediction]
+    answers: NDArray[np.int16]  # for each frame: its label's place in `info.labels`, or -1
+    confidences: NDArray[np.float64]  # for each frame
     events: Sequence[Event]
     split: str | None = None
 
     @cached_property
+    def predictions(self) -> list[Prediction]:
+        """Each frame's. They are made when asked for, as an hour of them takes a hundred megabytes."""
+        return list(self.replay())
+
+    def replay(self) -> Iterator[Prediction]:
+        """The same, one at a time."""
+        return itertools.starmap(Interpreter(self.info).update, self.trace.replay(self.probabilities))
+
+    def frames_of(self, labels: Collection[str | None]) -> NDArray[np.bool_]:
+        """Whether each frame gave one of these labels."""
+        return np.array([label in labels for label in (*self.info.labels, None)])[self.answers]
+
+    @cached_property
     def votes(self) -> dict[str, float]:
-        return count_votes(self.predictions)
+        labels = (*self.info.labels, None)
+        return count_votes(
+            zip(map(labels.__getitem__, self.answers), map(float, self.confidences), strict=True)
+        )
 
     @property
     def actions(self) -> set[str]:
@@ -76,8 +96,8 @@ class ClipResult:
     @property
     def confidence(self) -> float:
         """The mean confidence of the frames that gave the predicted label."""
-        own = [each.confidence for each in self.predictions if each.label == self.predicted]
-        return sum(own) / len(own) if own else 0.0
+        own = self.confidences[self.frames_of([self.predicted])]
+        return float(own.mean()) if len(own) else 0.0
 
     @property
     def raised(self) -> list[str]:
@@ -91,10 +111,17 @@ def score_clip(
 ) -> ClipResult:
     """Gives the results of a fresh `Recognizer`, without decoding the clip again."""
     probabilities = np.empty((len(trace.features), len(info.labels)), np.float32)
-    if len(probabilities):
-        probabilities[:] = classify(trace.features)
+    for first in range(0, len(probabilities), _ROWS_A_CALL):
+        rows = slice(first, first + _ROWS_A_CALL)
+        probabilities[rows] = classify(trace.features[rows])
     interpreter = Interpreter(info)
-    predictions = [interpreter.update(*sighting) for sighting in trace.replay(probabilities)]
-    events = [*(event for prediction in predictions for event in prediction.events), *interpreter.finish()]
+    places = {None: -1} | {label: place for place, label in enumerate(info.labels)}
+    answers, confidences = np.empty(len(trace.times), np.int16), np.empty(len(trace.times))
+    events: list[Event] = []
+    for frame, sighting in enumerate(trace.replay(probabilities)):
+        prediction = interpreter.update(*sighting)
+        answers[frame], confidences[frame] = places[prediction.label], prediction.confidence
+        events += prediction.events
+    events += interpreter.finish()
     light = trace._replace(features=np.empty((0, 0), np.float32))
-    return ClipResult(clip, info, light, probabilities, predictions, events, split)
+    return ClipResult(clip, info, light, probabilities, answers, confidences, events, split)

@@ -1,7 +1,7 @@
 """What the feature stream saw in one clip, packed into arrays that can be cached and replayed."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple, Self, get_args
+from typing import NamedTuple, Protocol, Self, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,15 +12,26 @@ from harec_edge.results import Box, Posture, Status
 _STATUSES: tuple[Status, ...] = get_args(Status)
 _POSTURES: tuple[Posture | None, ...] = (None, *get_args(Posture))
 
+PART_FRAMES = 2000  # Only so many at a time are Python objects, which are ten times the size of their arrays.
+
+
+class Rows(Protocol):
+    """An array of rows, or what reads them from disk."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+    def __len__(self) -> int: ...
+    def __getitem__(self, rows: slice | NDArray[np.intp], /) -> NDArray[np.float32]: ...
+
 
 class Trace(NamedTuple):
     """Every `Observation` of a clip."""
 
     times: NDArray[np.float64]  # [frames]
     statuses: NDArray[np.uint8]  # [frames]
-    people: NDArray[np.int64]  # [boxes, 7]: frame, id, box, posture; the most prominent of a frame first
-    described: NDArray[np.int64]  # [windows, 2]: frame, id
-    features: NDArray[np.float32]  # [windows, size]
+    people: NDArray[np.int32]  # [boxes, 7]: frame, id, box, posture; the most prominent of a frame first
+    described: NDArray[np.int32]  # [windows, 2]: frame, id
+    features: Rows  # [windows, size]
     warnings: NDArray[np.str_]  # the decoder's, kept so that a cached run repeats them
 
     @classmethod
@@ -37,8 +48,8 @@ class Trace(NamedTuple):
         return cls(
             np.array([seen.time for seen in observations], np.float64),
             np.array([_STATUSES.index(seen.status) for seen in observations], np.uint8),
-            np.array(people, np.int64).reshape(-1, 7),
-            np.array(described, np.int64).reshape(-1, 2),
+            np.array(people, np.int32).reshape(-1, 7),
+            np.array(described, np.int32).reshape(-1, 2),
             np.concatenate([np.empty((0, size), np.float32), *features]),
             np.array(warnings, np.str_),
         )
@@ -54,19 +65,28 @@ class Trace(NamedTuple):
         first_of_frame = np.searchsorted(self.people[:, 0], self.described[:, 0])
         return np.flatnonzero(self.people[first_of_frame, 1] == self.described[:, 1])
 
-    def replay(self, probabilities: NDArray[np.float32]) -> Iterator[Sighting]:
+    def replay(self, probabilities: Rows) -> Iterator[Sighting]:
         """Each observation again, less its features, with its rows of `probabilities`."""
         edges = np.arange(len(self.times) + 1)
-        boxes = np.searchsorted(self.people[:, 0], edges).tolist()
-        windows = np.searchsorted(self.described[:, 0], edges).tolist()
-        people: list[tuple[int, Box]] = [(row[1], tuple(row[2:6])) for row in self.people.tolist()]
-        postures = [(person, _POSTURES[code]) for person, code in self.people[:, (1, 6)].tolist()]
-        described = self.described[:, 1].tolist()
-        for frame, (time, status) in enumerate(zip(self.times.tolist(), self.statuses.tolist(), strict=True)):
+        boxes, windows = (np.searchsorted(each[:, 0], edges) for each in (self.people, self.described))
+        for first in range(0, len(self.times), PART_FRAMES):
+            part = slice(first, first + PART_FRAMES + 1)
+            yield from self._replay_part(first, boxes[part].tolist(), windows[part].tolist(), probabilities)
+
+    def _replay_part(
+        self, first: int, boxes: list[int], windows: list[int], probabilities: Rows
+    ) -> Iterator[Sighting]:
+        """`boxes` and `windows` are the edges between the rows of frames, from frame `first` on."""
+        listed = self.people[boxes[0] : boxes[-1]].tolist()
+        people: list[tuple[int, Box]] = [(row[1], tuple(row[2:6])) for row in listed]
+        postures = [(row[1], _POSTURES[row[6]]) for row in listed]
+        frames = slice(first, first + len(boxes) - 1)
+        for frame, (time, status) in enumerate(
+            zip(self.times[frames].tolist(), self.statuses[frames].tolist(), strict=True)
+        ):
             rows = slice(windows[frame], windows[frame + 1])
-            own = slice(boxes[frame], boxes[frame + 1])
+            own = slice(boxes[frame] - boxes[0], boxes[frame + 1] - boxes[0])
             known = {person: posture for person, posture in postures[own] if posture}
-            seen = Observation(
-                time, _STATUSES[status], tuple(people[own]), tuple(described[rows]), None, known
-            )
-            yield seen, probabilities[rows] if seen.described else None
+            described = tuple(self.described[rows, 1].tolist())
+            seen = Observation(time, _STATUSES[status], tuple(people[own]), described, None, known)
+            yield seen, probabilities[rows] if described else None

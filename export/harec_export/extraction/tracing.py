@@ -4,20 +4,21 @@ import itertools
 import logging
 import math
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from typing import IO
 
 import numpy as np
 
 from harec_edge.errors import DataError, HarecError, HarecValueError
 from harec_edge.features.settings import FeatureSettings
-from harec_edge.features.stream import FeatureStream, Observation
+from harec_edge.features.stream import FeatureStream
 from harec_edge.models.body import BodyNetwork
 from harec_edge.sources import video
 from harec_edge.sources.picture import Pixels
 from harec_export.data.dataset import Clip
-from harec_export.extraction.trace import Trace
+from harec_export.extraction.storage import TraceWriter
 from harec_export.extraction.variations import Variation
 
 _LONGEST_INTERVAL_S = 1.0  # that the core accepts
@@ -28,9 +29,14 @@ class _Tracer:
     """Follows one variation of a clip with a fresh stream."""
 
     def __init__(
-        self, settings: FeatureSettings, body: BodyNetwork, variation: Variation, start_s: float
+        self,
+        settings: FeatureSettings,
+        body: BodyNetwork,
+        variation: Variation,
+        start_s: float,
+        file: IO[bytes],
     ) -> None:
-        self.observations: list[Observation] = []
+        self.writer = TraceWriter(file, settings.size)
         interval_s = min(settings.answer_interval_s * variation.sparseness, _LONGEST_INTERVAL_S)
         self._stream = FeatureStream(replace(settings, answer_interval_s=interval_s), body)
         self._variation = variation
@@ -43,14 +49,14 @@ class _Tracer:
             self._shown_at = timestamp
             mask = None if mask is None else variation.show(mask, is_mask=True)
             seen = self._stream.push(variation.show(frame), timestamp / variation.speed, mask=mask)
-            self.observations.append(seen)
+            self.writer.add(seen)
 
 
 def trace_clip(
-    clip: Clip, settings: FeatureSettings, body: BodyNetwork, variations: Sequence[Variation]
-) -> list[Trace]:
-    """One trace for each variation."""
-    tracers = [_Tracer(settings, body, variation, clip.start_s or 0.0) for variation in variations]
+    clip: Clip, settings: FeatureSettings, body: BodyNetwork, files: Mapping[Variation, IO[bytes]]
+) -> None:
+    """Writes each variation's trace to its file. An OSError is about one of those."""
+    tracers = [_Tracer(settings, body, each, clip.start_s or 0.0, file) for each, file in files.items()]
     with decoder_warnings() as warnings:
         for frame, timestamp, mask in _frames(clip, settings.masks):
             try:
@@ -58,7 +64,8 @@ def trace_clip(
                     tracer.offer(frame, timestamp, mask)
             except HarecValueError as error:
                 raise DataError(f"{clip.name}: {error}") from error
-    return [Trace.pack(tracer.observations, settings.size, warnings) for tracer in tracers]
+    for tracer in tracers:
+        tracer.writer.finish(warnings)
 
 
 def why_unreadable(clip: Clip, masks: bool) -> str | None:
@@ -66,12 +73,19 @@ def why_unreadable(clip: Clip, masks: bool) -> str | None:
     try:
         with decoder_warnings():
             next(_frames(clip, masks))
-    except (HarecError, OSError) as error:
+    except HarecError as error:
         return str(error)
     return None
 
 
 def _frames(clip: Clip, masks: bool) -> Iterator[tuple[Pixels, float, Pixels | None]]:
+    try:
+        yield from _decoded(clip, masks)
+    except OSError as error:
+        raise DataError(str(error)) from error
+
+
+def _decoded(clip: Clip, masks: bool) -> Iterator[tuple[Pixels, float, Pixels | None]]:
     pictures = video.read_video(clip.path, start_s=clip.start_s, end_s=clip.end_s)
     first = next(pictures, None)
     if first is None:

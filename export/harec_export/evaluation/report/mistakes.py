@@ -42,16 +42,18 @@ def worst_mistakes(results: Sequence[ClipResult]) -> list[Mistake]:
 def _timeline(result: ClipResult) -> Iterator[Stretch]:
     edges = [*result.trace.times.tolist(), result.trace.times[0] + result.trace.seconds]
     first = 0
-    for label, run in itertools.groupby(prediction.label for prediction in result.predictions):
-        after = first + len(list(run))
+    for label, run in itertools.groupby(prediction.label for prediction in result.replay()):
+        after = first + sum(1 for _ in run)
         yield Stretch(label, edges[first], edges[after])
         first = after
 
 
 def _thumbnails(result: ClipResult) -> Mapping[Shot, str]:
     times = result.trace.times
+    shown = set(map(int, spread(0, len(times))))
     shots = [
-        Shot(float(times[index]), tuple(person.box for person in result.predictions[index].people))
-        for index in map(int, spread(0, len(times)))
+        Shot(float(times[frame]), tuple(person.box for person in prediction.people))
+        for frame, prediction in enumerate(result.replay())
+        if frame in shown
     ]
     return take(result.clip.path, shots)
