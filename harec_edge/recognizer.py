@@ -63,6 +63,7 @@ class Recognizer(BaseRecognizer):
         self._read = frame_reader(pixel_format, size)
         self._shape: tuple[int, ...] = ()
         self._size = (0, 0)
+        self._last_rows, self._last_answer = b"", np.empty(0, np.float32)
 
     def predict(
         self,
@@ -84,7 +85,7 @@ class Recognizer(BaseRecognizer):
         try:
             observation = self._stream.push(frame, timestamp, boxes=boxes, mask=mask)
             rows = observation.features
-            probabilities = None if rows is None else self._model.probabilities(rows)
+            probabilities = None if rows is None else self._probabilities(rows)
             if frame.shape != self._shape:
                 height, width = self._read(frame).shape[:2]
                 self._shape, self._size = frame.shape, (width, height)
@@ -127,6 +128,12 @@ class Recognizer(BaseRecognizer):
         finally:
             self._lock.release()
         return True
+
+    def _probabilities(self, rows: NDArray[np.float32]) -> NDArray[np.float32]:
+        """People who do not move give the same rows again and again."""
+        if (content := rows.tobytes()) != self._last_rows:
+            self._last_answer, self._last_rows = self._model.probabilities(rows), content
+        return self._last_answer
 
     def _finish(self, reason: Reason) -> tuple[Event, ...]:
         return self._interpreter.finish(reason)

@@ -109,6 +109,10 @@ void MotionSegmenter::resume(const Backdrop& earlier, const Bytes& image, const 
   compare(image, allowed, kMinStepS, background_, foreground_);
 }
 
+bool MotionSegmenter::passes_over(const Grid& grid, float elapsed) const {
+  return knows(grid) && unsegmented_s_ + elapsed < kSegmentIntervalS;
+}
+
 Status MotionSegmenter::update(const Grid& grid, const Bytes& image, const Bytes& allowed, float elapsed,
                                Tracker& tracker) {
   if (grid_.width == 0) {
@@ -117,9 +121,9 @@ Status MotionSegmenter::update(const Grid& grid, const Bytes& image, const Bytes
     unsegmented_s_ = untracked_s_ = 0;
     return Status::calibrating;
   }
+  const bool passed = passes_over(grid, elapsed);
   unsegmented_s_ = std::min(unsegmented_s_ + elapsed, kMaxStepS);
-  if (unsegmented_s_ >= kSegmentIntervalS || !grid_.same_frame(grid.frame_width, grid.frame_height))
-    segment(grid, image, allowed, tracker);
+  if (!passed) segment(grid, image, allowed, tracker);
   tracker.look_ahead(unsegmented_s_ + untracked_s_);
   return settled_s_ < kCalibrationS ? Status::calibrating : Status::ok;
 }

@@ -22,6 +22,8 @@ class MotionSegmenter {
   void resume(const Backdrop& earlier, const Bytes& image, const Bytes& allowed, Tracker& tracker);
   // Whether there is a background for frames of this size.
   bool knows(const Grid& grid) const { return grid_.same_frame(grid.frame_width, grid.frame_height); }
+  // Whether update() would leave a frame unread that comes so long after the last.
+  bool passes_over(const Grid& grid, float elapsed) const;
   // For when the picture is about to be seen in another channel: the caller translates the background.
   Background& recolour() {
     signal_.reset();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <stdexcept>
 #include <utility>
 
@@ -43,6 +44,8 @@ struct Slot {
   PersonFeatures features;
   std::int64_t id = 0;  // 0 while free
   double since_look = 0;
+  double settled = 0;  // the seconds for which they have been
+  double paused = 0;   // and those for which looks have been left out
   bool answered = false;
   Glimpser glimpser{};
   double since_glimpse = 0;
@@ -52,6 +55,15 @@ struct Slot {
   bool rested = false;  // passed over since the last
 
   bool ready() const { return id != 0 && features.age() >= kWarmUpSeconds - kToleranceSeconds; }
+
+  // Whether to leave out a look that is due. Once every window holds only stillness, more of it changes no
+  // row. A look now and then keeps the last patch up with the light.
+  bool pauses(const Target& target) {
+    settled = target.attention == Attention::settled ? settled + since_look : 0;
+    paused = settled > features.longest_window() && paused < kRestingGlimpseSeconds ? paused + since_look : 0;
+    if (paused > 0) since_look = 0;
+    return paused > 0;
+  }
 };
 
 // Something that is done for everyone together, so that a network runs once for them all.
@@ -163,12 +175,12 @@ void Pipeline::State::look_at_people(const ImageView& frame, double elapsed, con
     Slot& slot = slot_of(track.id);
     if (slot.id == 0) {
       slot.id = track.id;
-      slot.since_look = 0;
+      slot.since_look = slot.settled = 0;
       slot.answered = slot.glimpsed = false;
     } else if (track.attention == Attention::obstructed) {
       slot.since_look = 0;
       continue;
-    } else if (slot.since_look < settings.look_interval - kToleranceSeconds) {
+    } else if (slot.since_look < settings.look_interval - kToleranceSeconds || slot.pauses(track)) {
       continue;
     }
     slot.features.add(
@@ -178,8 +190,7 @@ void Pipeline::State::look_at_people(const ImageView& frame, double elapsed, con
 }
 
 void Pipeline::State::cut_glimpses(const ImageView& frame) {
-  if (targets().empty()) return;
-  const Pictures pictures{frame, scene.working_luma(), scene.working_foreground(), history};
+  std::optional<Pictures> pictures;
   for (const Target& target : targets()) {
     Slot& slot = slot_of(target.id);
     const bool due =
@@ -193,7 +204,9 @@ void Pipeline::State::cut_glimpses(const ImageView& frame) {
     const bool afresh = !slot.glimpsed || (target.attention == Attention::sceptical &&
                                            slot.remembered >= kSecondOpinionSeconds);
     slot.remembered = afresh ? 0 : slot.remembered + step;
-    slot.glimpser.cut(pictures, target, afresh ? 0 : static_cast<float>(step), glimpses);
+    if (!pictures)
+      pictures.emplace(Pictures{frame, scene.working_luma(), scene.working_foreground(), history});
+    slot.glimpser.cut(*pictures, target, afresh ? 0 : static_cast<float>(step), glimpses);
     slot.glimpse_step = slot.glimpsed ? slot.since_glimpse : 0;
     slot.since_glimpse = 0;
     slot.glimpsed = true;
@@ -264,7 +277,8 @@ void Pipeline::push(const ImageView& frame, double elapsed, const Hints& hints) 
     return (slot.ready() && !slot.answered) || (slot.id != 0 && !slot.glimpsed && state.settings.glimpses);
   });
   if (state.settings.glimpses) {
-    state.history.add(state.scene.working_luma(), elapsed);
+    state.history.wait(elapsed);
+    if (!state.scene.skimmed()) state.history.add(state.scene.working_luma());
     if (state.glimpsing.due(elapsed, kGlimpseSeconds, newcomer)) state.cut_glimpses(seen);
   }
   if (state.answering.due(elapsed, state.settings.answer_interval, newcomer)) state.write_rows();

@@ -1,5 +1,7 @@
 #include "harec/scene.hpp"
 
+#include <utility>
+
 #include "background/channel_picker.hpp"
 #include "imaging/bytes.hpp"
 #include "imaging/steadier.hpp"
@@ -9,6 +11,11 @@
 #include "tracking/silhouettes.hpp"
 
 namespace harec {
+namespace {
+
+constexpr int kSkimMargin = 4;  // cells that a limb may cross between two frames
+
+}  // namespace
 
 struct Scene::State {
   Grid grid;
@@ -16,6 +23,8 @@ struct Scene::State {
   ChannelPicker picker;
   ImageView seen;
   Bytes image;
+  bool skimmed = false;       // only parts of `image` are of the last frame
+  float unpicked_s = 0;       // since the picker last saw a frame
   std::vector<Byte> ignored;  // the caller's mask, in packed rows
   int ignored_width = 0;
   int ignored_height = 0;
@@ -72,10 +81,19 @@ void Scene::State::look(ImageView frame, float elapsed, bool segmenting) {
   const Shift shift = segmenting ? steadier.update(frame, elapsed) : Shift{};
   frame.shift_x = shift.x;
   frame.shift_y = shift.y;
+  unpicked_s += elapsed;
+  if (skimmed) {
+    seen = picker.view(frame);
+    for (const TrackState& track : tracker.tracks()) {
+      if (!track.stays_put()) shrink_frame(seen, grid, track.rect().grown(kSkimMargin), image);
+    }
+    return;
+  }
+  const float waited = std::exchange(unpicked_s, 0);
   const bool switched = segmenting && segmenter.knows(grid) &&
-                        picker.update(frame, grid, allowed, segmenter.foreground(), elapsed);
+                        picker.update(frame, grid, allowed, segmenter.foreground(), waited);
   seen = picker.view(frame);
-  shrink_frame(seen, grid, image);
+  shrink_frame(seen, grid, grid.bounds(), image);
   if (switched) picker.translate(frame, image, segmenter.foreground(), segmenter.recolour());
 }
 
@@ -129,6 +147,8 @@ void Scene::ignore(const ImageView& mask) {
 void Scene::reset() {
   State& state = *state_;
   state.grid = {};
+  state.skimmed = false;
+  state.unpicked_s = 0;
   state.source = State::Source::nothing;
   state.steadier.reset();
   state.picker.reset();
@@ -146,6 +166,9 @@ void Scene::update(const ImageView& frame, double elapsed, const Hints& hints) {
     state.resize(frame);
   }
   const auto seconds = static_cast<float>(std::min(elapsed, 3600.0));
+  using Source = State::Source;
+  state.skimmed = state.source == Source::segmenter && !hints.mask && hints.boxes == nullptr &&
+                  !state.cropped && state.segmenter.passes_over(grid, seconds);
   state.look(frame, seconds, !hints.mask);
   state.tracker.wait(seconds);
   const std::vector<Box>* boxes = hints.boxes;
@@ -156,7 +179,7 @@ void Scene::update(const ImageView& frame, double elapsed, const Hints& hints) {
     state.status = Status::ok;
   } else {
     // Supplied boxes need the segmenter too: it knows the shapes inside them.
-    signal = state.segmenter.sees(grid, state.image);
+    signal = state.skimmed || state.segmenter.sees(grid, state.image);
     if (signal && state.recalled) {
       take_up(*state.recalled, grid, state.image, state.allowed, state.segmenter, state.tracker);
       state.recalled.reset();
@@ -165,7 +188,6 @@ void Scene::update(const ImageView& frame, double elapsed, const Hints& hints) {
     state.status = signal ? state.segmenter.update(grid, state.image, state.allowed, seconds, state.tracker)
                           : Status::no_signal;
   }
-  using Source = State::Source;
   state.source = hints.mask ? Source::mask
                  : !signal  ? Source::nothing
                  : boxes    ? Source::boxes
@@ -207,8 +229,15 @@ Status Scene::status() const { return state_->status; }
 const std::vector<Track>& Scene::tracks() const { return state_->tracks; }
 const std::vector<Target>& Scene::targets() const { return state_->targets; }
 ImageView Scene::seen_frame() const { return state_->seen; }
-ImageView Scene::working_luma() const { return view_of(state_->image, state_->grid); }
+bool Scene::skimmed() const { return state_->skimmed; }
 ImageView Scene::working_foreground() const { return view_of(state_->foreground(false), state_->grid); }
+
+ImageView Scene::working_luma() {
+  State& state = *state_;
+  if (std::exchange(state.skimmed, false))
+    shrink_frame(state.seen, state.grid, state.grid.bounds(), state.image);
+  return view_of(state.image, state.grid);
+}
 
 void Scene::draw_foreground(std::uint8_t* out) const {
   const Grid& grid = state_->grid;

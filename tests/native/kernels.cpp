@@ -62,7 +62,7 @@ void check_shrinking(int width, int height, const Layout& layout) {
   const Grid grid = Grid::over(width, height);
   Bytes luma;
   luma.reset(grid);
-  shrink_frame(frame, grid, luma);
+  shrink_frame(frame, grid, grid.bounds(), luma);
   const auto quadruple = [&](int x, int y) {
     const std::uint8_t* pixel = frame.at(x, y);
     return frame.colour ? pixel[0] + 2 * pixel[frame.channel_stride] + pixel[2 * frame.channel_stride]
@@ -87,7 +87,7 @@ void check_shifted_shrinking(int width, int height, const Layout& layout) {
   const Grid grid = Grid::over(width, height);
   Bytes luma;
   luma.fill(grid, 7);
-  shrink_frame(frame, grid, luma);
+  shrink_frame(frame, grid, grid.bounds(), luma);
   const auto right = static_cast<int>(std::floor(frame.shift_x));
   const auto down = static_cast<int>(std::floor(frame.shift_y));
   const auto between = [&](int x, int y) {

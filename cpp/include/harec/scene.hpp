@@ -82,11 +82,16 @@ class Scene {
   // The last frame as the scene sees it: with its shake measured, and in one channel if that shows people
   // better. It borrows the caller's pixels.
   ImageView seen_frame() const;
-  // The last frame in grey at working size, and the foreground (0 or 255) at the same size. That is of the
-  // last frame that was segmented, under 0.045 s earlier.
-  ImageView working_luma() const;
+  // Whether the last frame came too soon to be segmented, so that only the surroundings of what is being
+  // followed were read. Fetching a frame from memory costs more than all that is then done with it.
+  bool skimmed() const;
+  // The last frame in grey at working size. After a skim it reads the rest, so the pixels must still be
+  // there.
+  ImageView working_luma();
+  // The foreground (0 or 255) at the same size, of the last frame that was segmented: under 0.045 s earlier.
   ImageView working_foreground() const;
-  // Writes the last frame's own foreground, at its size and in packed rows.
+  // Writes the last frame's own foreground, at its size and in packed rows. What has only just appeared may
+  // be missing after a skim.
   void draw_foreground(std::uint8_t* out) const;
 
  private:

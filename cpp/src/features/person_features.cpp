@@ -6,7 +6,6 @@ namespace harec {
 
 PersonFeatures::PersonFeatures(const std::vector<Block>& blocks, double shortest_step) {
   int width = 0;
-  double longest = 0;
   for (const Block& block : blocks) {
     const DescriptorSource source = find_descriptor(block.descriptor);
     auto shared = std::find_if(computations_.begin(), computations_.end(),
@@ -16,10 +15,10 @@ PersonFeatures::PersonFeatures(const std::vector<Block>& blocks, double shortest
       width += shared->descriptor->size();
     }
     blocks_.push_back({block.summary, shared->offset + source.offset, source.size});
-    longest = std::max(longest, block.summary.seconds);
+    longest_window_ = std::max(longest_window_, block.summary.seconds);
   }
   scratch_.resize(width);
-  window_ = Window(width, static_cast<int>(longest / shortest_step) + 2);
+  window_ = Window(width, static_cast<int>(longest_window_ / shortest_step) + 2);
 }
 
 void PersonFeatures::add(const Look& look) {

@@ -16,6 +16,7 @@ class PersonFeatures {
 
   // A look with `elapsed` 0 begins a new history.
   void add(const Look& look);
+  double longest_window() const { return longest_window_; }
   double age() const { return window_.age(); }
   // Writes all the blocks, one after another. Needs age() > 0.
   void write(float* row);
@@ -36,6 +37,7 @@ class PersonFeatures {
   std::vector<PlacedBlock> blocks_;
   std::vector<float> scratch_;
   Window window_{0, 0};
+  double longest_window_ = 0;
 };
 
 }  // namespace harec

@@ -11,11 +11,15 @@ constexpr double kLongestGapS = 1.5;      // pictures from before a longer gap s
 
 }  // namespace
 
-void History::add(const ImageView& luma, double elapsed) {
-  if (luma.width != width_ || luma.height != height_ || elapsed > kLongestGapS) held_ = 0;
+void History::wait(double elapsed) {
+  if (elapsed > kLongestGapS) held_ = 0;
+  for (float& age_s : ages_s_) age_s += static_cast<float>(std::min(elapsed, kLongestGapS));
+}
+
+void History::add(const ImageView& luma) {
+  if (luma.width != width_ || luma.height != height_) held_ = 0;
   width_ = luma.width;
   height_ = luma.height;
-  for (float& age_s : ages_s_) age_s += static_cast<float>(std::min(elapsed, kLongestGapS));
   if (held_ > 0 && ages_s_[newest_] < kLeastSpacingS) return;
   const auto size = static_cast<std::size_t>(width_) * height_;
   pictures_.resize(size * kCapacity);

@@ -17,8 +17,9 @@ class History {
   };
 
   void clear() { held_ = 0; }
+  void wait(double elapsed);
   // `luma` has a pixel stride of 1. A new size starts afresh.
-  void add(const ImageView& luma, double elapsed);
+  void add(const ImageView& luma);
   // The earlier picture whose age is nearest, or the latest if there is no other. Needs add() first.
   Moment about(float age_s) const;
 

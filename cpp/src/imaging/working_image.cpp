@@ -105,17 +105,17 @@ int lower_row(int step) { return step == 2 ? 1 : upper_row(step); }  // such a f
   mix_grey(first, second, step * frame.pixel_stride, count, luma);
 }
 
-void shrink_steady(const ImageView& frame, const Grid& grid, Bytes& luma) {
+void shrink_steady(const ImageView& frame, const Grid& grid, const Rect& cells, Bytes& luma) {
   const int step = grid.step;
   const std::ptrdiff_t advance = step * frame.pixel_stride;
   const std::ptrdiff_t ahead = kRowsAhead * step * frame.row_stride + step / 4 * frame.pixel_stride;
   const int chunk = frame.colour ? kChunk : 4 * kChunk;
-  for (int y = 0; y < grid.height; ++y) {
-    for (int x = 0; x < grid.width; x += chunk) {
-      const int count = std::min(chunk, grid.width - x);
+  for (int y = cells.top; y < cells.bottom; ++y) {
+    for (int x = cells.left; x < cells.right; x += chunk) {
+      const int count = std::min(chunk, cells.right - x);
       const Byte* upper = frame.at(x * step, y * step + upper_row(step));
       const Byte* lower = frame.at(x * step, y * step + lower_row(step));
-      if (y + kRowsAhead < grid.height) {
+      if (y + kRowsAhead < cells.bottom) {
         prefetch(upper + ahead, advance, count);
         if (lower != upper) prefetch(lower + ahead, advance, count);
       }
@@ -184,13 +184,13 @@ class Interpolator {
 };
 
 // Cells are too coarse to be shifted themselves, so the rows that they are made from are.
-void shrink_shifted(const ImageView& frame, const Grid& grid, Bytes& luma) {
+void shrink_shifted(const ImageView& frame, const Grid& grid, const Rect& cells, Bytes& luma) {
   const auto right = static_cast<int>(std::floor(frame.shift_x));
   const auto down = static_cast<int>(std::floor(frame.shift_y));
   const int step = grid.step;
   const Rect inside = Rect{(step - 1 - right) / step, (step - 1 - down) / step,
                            (frame.width - right - 1) / step, (frame.height - down - 1) / step}
-                          .within(grid.bounds());
+                          .within(cells);
   const Interpolator interpolator(frame);
   const int chunk = std::min(kChunk, Interpolator::kMostPixels / step);
   const bool two_rows = lower_row(step) != upper_row(step);
@@ -210,12 +210,13 @@ void shrink_shifted(const ImageView& frame, const Grid& grid, Bytes& luma) {
 
 }  // namespace
 
-void shrink_frame(ImageView frame, const Grid& grid, Bytes& luma) {
+void shrink_frame(ImageView frame, const Grid& grid, const Rect& cells, Bytes& luma) {
   if (frame.colour && frame.channel_stride < 0) {  // the channels' order does not matter
     frame.data += 2 * frame.channel_stride;
     frame.channel_stride = -frame.channel_stride;
   }
-  (frame.shift_x == 0 && frame.shift_y == 0 ? shrink_steady : shrink_shifted)(frame, grid, luma);
+  (frame.shift_x == 0 && frame.shift_y == 0 ? shrink_steady : shrink_shifted)(
+      frame, grid, cells.within(grid.bounds()), luma);
 }
 
 }  // namespace harec

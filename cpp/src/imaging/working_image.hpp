@@ -6,8 +6,9 @@
 
 namespace harec {
 
-// `luma` has been reset for this grid. Red and blue weigh the same, so their order does not matter.
+// Renews these cells of `luma`, which has been reset for this grid.
+// Red and blue weigh the same, so their order does not matter.
 // The frame's shift is undone, and cells that it has taken out of view keep their last level.
-void shrink_frame(ImageView frame, const Grid& grid, Bytes& luma);
+void shrink_frame(ImageView frame, const Grid& grid, const Rect& cells, Bytes& luma);
 
 }  // namespace harec
