@@ -7,27 +7,31 @@ from harec_export.render import (
     MocapLibrary,
     Motion,
     bystander,
+    gesture_motion,
     render_motions,
     render_shadow,
     scripted_motion,
 )
 from harec_export.render.mocap import ANYTHING
 
+_GESTURE = "gesture"
 # Action: its share of the clips, and how much of that is motion capture.
 _MIX = {
-    "still": (20, 0.03),
-    "lying": (14, 0.0),
+    "still": (16, 0.03),
+    "lying": (15, 0.0),
     "walk": (9, 0.45),
     "run": (7, 0.6),
     "jump": (11, 0.12),
-    "wave": (14, 0.0),
+    "wave": (16, 0.0),
     "bend": (11, 0.08),
     "sit-down": (12, 0.06),
     "stand-up": (7, 0.1),
-    "fall": (30, 0.02),
+    "fall": (34, 0.02),
     "unknown": (8, 0.2),
     ANYTHING: (4, 1.0),
+    _GESTURE: (24, 0.0),
 }
+_GESTURE_PORTRAIT_SHARE = 0.45  # across a cluttered room, little of a gesture shows
 _STRAY_SHARE, _SHADOW_SHARE = 0.1, 0.015
 # The pipeline looks at a person at most 15 times a second, so faster video mostly repeats these.
 _FRAME_RATES = {
@@ -45,6 +49,8 @@ _UNEVEN_SHARE = 0.08  # of clips that drop frames
 
 
 def _perform(action: str, library: MocapLibrary, rng: np.random.Generator) -> Motion:
+    if action == _GESTURE:
+        return gesture_motion(rng)
     if library.has(action) and rng.random() < _MIX[action][1]:
         return library.excerpt(action, rng)
     return scripted_motion("unknown" if action == ANYTHING else action, rng)
@@ -67,4 +73,5 @@ def training_clip(library: MocapLibrary, rng: np.random.Generator) -> Footage:
     times = np.arange(0, seconds, interval)
     if rng.random() < _UNEVEN_SHARE:
         times = times[(rng.random(len(times)) > 0.25) | (np.arange(len(times)) < 2)]
-    return render_motions(motions, times, rng)
+    portrait = action == _GESTURE and rng.random() < _GESTURE_PORTRAIT_SHARE
+    return render_motions(motions, times, rng, portrait=portrait)

@@ -26,10 +26,11 @@ LESSON = np.dtype(
         ("geometry", np.float32, GEOMETRY_SIZE),
         ("box", np.float32, 4),  # left, top, right, bottom
         ("joints", np.float32, (len(targets.JOINTS), 2)),
-        ("pose", np.float32, 3),  # the head's and the pelvis's height in metres, and the trunk's tilt
+        ("pose", np.float32, targets.POSE_SIZE),
         ("person", np.float32),
         ("moving", np.float32),
         ("flow", np.float16, FLOW_SETTINGS.size),
+        ("gesture", np.int16),
         ("right", np.bool_, len(targets.LABELS)),
         ("posture", np.int8),
     ],
@@ -37,7 +38,7 @@ LESSON = np.dtype(
 )
 
 _DETECTOR_SHARE = 0.08  # of clips whose boxes are supplied, as by a caller's person detector
-_CROPPED_SHARE = 0.1  # of portraits, whose whole frame is supplied as the box
+_CROPPED_SHARE = 0.25  # of portraits, whose whole frame is supplied as the box
 # A showing opens on the empty room, as for a camera that has long been running; or late; or as rendered.
 _VACANT_SHARE, _LATE_SHARE = 0.35, 0.15
 _VACANT_INTERVAL_S = 0.2
@@ -46,6 +47,7 @@ _EMPTIED_SHARE = 0.15  # or the network's memory would see someone on a floor th
 _FROZEN_SHARE, _FROZEN_BOXES, _FROZEN_FRAMES = 0.12, 3, 3
 _EXTENT = slice(6, 10)  # in `geometry`
 _MOVEMENT_SPAN_S, _LEAST_MOVEMENT_M = 0.4, 0.04
+_SLOW_FALL_S = 1.6
 _TRUNK_AND_LEGS = (joint.HEAD, joint.PELVIS, *joint.KNEES)
 
 
@@ -85,15 +87,25 @@ class _Track:
         right = targets.right_labels(self.actor.spans, time, self.first_seen) if self.actor else frozenset()
         if under is None:
             lesson["box"] = lesson["joints"] = lesson["pose"] = lesson["moving"] = np.nan
-            lesson["posture"] = targets.UNDECIDED
+            lesson["posture"] = lesson["gesture"] = targets.UNDECIDED
             fell_out_of_view = self.actor and right == {"fall"} and not self.actor.boxes[frame, 2]
             right = right if fell_out_of_view else right | {UNKNOWN}
         else:
             _describe_body(lesson, under, clip.times, frame, square)
             if right == {"wave"} and not _shows_raised_hand(under, frame, square):
                 right |= {UNKNOWN, "still"}
+            lesson["gesture"] = targets.shown_gesture(under.spans, time, self.first_seen)
+        if self.actor and right == {"fall"} and _sinks_out_of_view(self.actor, clip, frame):
+            right = frozenset(targets.LABELS)
         lesson["right"] = [label in right for label in targets.LABELS]
         return lesson
+
+
+def _sinks_out_of_view(actor: Actor, clip: Footage, frame: int) -> bool:
+    """A slow fall that ends mostly outside the picture looks the same as getting down on the knees."""
+    fall = [span for span in actor.spans if span.label == "fall" and span.start <= clip.times[frame]][-1]
+    inside = (actor.pixels[frame] >= 0) & (actor.pixels[frame] < clip.frames[0].shape[::-1])
+    return fall.end - fall.start > _SLOW_FALL_S and bool(inside.all(axis=1).mean() < 0.5)
 
 
 def _shows_raised_hand(actor: Actor, frame: int, square: Floats) -> bool:
@@ -109,7 +121,7 @@ def _describe_body(lesson: NDArray[Any], actor: Actor, times: Floats, frame: int
     lesson["box"] = ((np.array([box[:2], box[:2] + box[2:]]) - middle) / square[2]).ravel().clip(-2, 2)
     places = (actor.pixels[frame, targets.JOINTS] - middle) / square[2]
     lesson["joints"] = np.where(np.abs(places).max(axis=1, keepdims=True) < 1, places, np.nan)
-    lesson["pose"] = joints[joint.HEAD, 1], joints[joint.PELVIS, 1], targets.trunk_tilt(joints)
+    lesson["pose"] = targets.pose_measures(joints, actor.pixels[frame], square[2])
     lesson["posture"] = targets.true_postures(joints)
     earlier = actor.joints[max(np.searchsorted(times, times[frame] - _MOVEMENT_SPAN_S, "right") - 1, 0)]
     lesson["moving"] = np.abs((joints - earlier)[_TRUNK_AND_LEGS, :]).max() > _LEAST_MOVEMENT_M
@@ -190,7 +202,7 @@ def _frozen(clip: Footage, body: BodyNetwork | None, rng: np.random.Generator) -
     for step in range(_FROZEN_FRAMES):
         showing.show(index, step * _VACANT_INTERVAL_S, boxes)
     for lesson in (lesson for track in showing.tracks for lesson in track.lessons):
-        lesson["moving"] = 0
+        lesson["moving"], lesson["gesture"] = 0, targets.UNDECIDED
         lesson["right"] |= np.isin(targets.LABELS, (UNKNOWN, *targets.RESTING))
     return showing.tracks
 

@@ -14,6 +14,7 @@ Lessons = dict[str, Tensor]
 
 _STEP_RIGHT, _TRACKED_BOX = 3, slice(6, 10)  # in `geometry`
 _SMOOTHING = 0.02
+_GESTURE_WEIGHT = 0.8
 
 
 def unpack(rows: Tensor) -> Lessons:
@@ -81,7 +82,7 @@ def _figure_loss(figure: Figure, lessons: Lessons) -> Tensor:
         + 0.8 * (emphasis * wrong_posture).mean()
         + 6 * _distance(figure.box, lessons["box"])
         + 4 * _distance(figure.joints, lessons["joints"])
-        + 1.5 * _distance(figure.pose, lessons["pose"])
+        + 4 * _distance(figure.pose, lessons["pose"])
     )
 
 
@@ -116,10 +117,15 @@ def total_loss(
         loss += 0.2 * _heat_loss(body.heat_head(maps), lessons["joints"])
     states = remember(networks, inputs, tracks, steps, shape)
     with torch.autocast(tracks.device.type, dtype, enabled=dtype != torch.float32):
-        opinions, _ = networks.classifier.opinions(lessons["flow"].float(), states)
+        opinions, (_, joined) = networks.classifier.opinions(lessons["flow"].float(), states)
     right = lessons["right"]
     weights = (right * label_weights).sum(dim=1) / right.sum(dim=1)
     loss += _figure_loss(body.head.figure(states), lessons)
     for share, logits in zip((0.7, 1.0, 0.7), opinions, strict=True):
         loss += share * _action_loss(logits, right, weights)
+    gestures = lessons["gesture"].long()
+    shown = gestures != UNDECIDED
+    for head, rows in zip(networks.gesture_heads, (states, joined), strict=True):
+        wrong = functional.cross_entropy(head(rows[shown].float()), gestures[shown], reduction="sum")
+        loss += _GESTURE_WEIGHT * wrong / len(gestures)
     return loss

@@ -10,8 +10,9 @@ from torch import Tensor, nn
 from harec_edge._core import GEOMETRY_SIZE, PATCH_SHAPE
 from harec_edge.models.body import POSTURES
 from harec_export.builtin.recipe import FLOW_SETTINGS, STATE_SIZE
-from harec_export.builtin.targets import JOINTS, LABELS
+from harec_export.builtin.targets import JOINTS, LABELS, POSE_SIZE
 from harec_export.builtin.tuning import LABEL_LEANINGS, OPINION_SHARES, POSTURE_LEANINGS
+from harec_export.render.gestures import GESTURES
 
 HEAT_SIDE = 12  # of the maps on which joints are sought during training
 
@@ -35,7 +36,7 @@ class Figure(NamedTuple):
 
 
 class _FigureHead(nn.Linear):
-    _SIZES = (1, 1, len(POSTURES), 4, 2 * len(JOINTS), 3)
+    _SIZES = (1, 1, len(POSTURES), 4, 2 * len(JOINTS), POSE_SIZE)
 
     def __init__(self, inputs: int) -> None:
         super().__init__(inputs, sum(self._SIZES))
@@ -150,7 +151,7 @@ class Classifier(nn.Module):
             share * logits for share, logits in zip(OPINION_SHARES, opinions, strict=True)
         )
         probabilities = _leaning(first + second + third, LABELS, LABEL_LEANINGS)
-        # The joining layer has learnt to ignore what none of the labels needs, which a new action may.
+        # Both layers, because the joining one may have dropped something that a new action needs.
         embedding = torch.cat(
             [rows / (rows * rows).sum(dim=1, keepdim=True).add(1e-6).sqrt() for rows in layers], dim=1
         )
@@ -162,3 +163,5 @@ class Networks(nn.Module):
         super().__init__()
         self.body = Body()
         self.classifier = Classifier()
+        # Only training asks which made-up gesture it is: of the state, and of the classifier's joining layer.
+        self.gesture_heads = nn.ModuleList(nn.Linear(size, GESTURES) for size in (STATE_SIZE, _FUSION_SIZE))

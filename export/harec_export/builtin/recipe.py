@@ -33,7 +33,7 @@ FLOW_SETTINGS = FeatureSettings(
         *_stretches("posture", 4, 4),
     )
 )
-STATE_SIZE = 160
+STATE_SIZE = 192
 SETTINGS = replace(FLOW_SETTINGS, embedding=STATE_SIZE)
 CLIPS = 33_000
 EPOCHS = 16

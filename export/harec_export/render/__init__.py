@@ -4,7 +4,7 @@ from harec_export.render.filming import render_action, render_motions, render_sh
 from harec_export.render.footage import Actor, Footage
 from harec_export.render.mocap import MocapLibrary
 from harec_export.render.skeleton import Motion, Span
-from harec_export.render.stories import ACTIONS, bystander, scripted_motion
+from harec_export.render.stories import ACTIONS, bystander, gesture_motion, scripted_motion
 
 __all__ = [
     "ACTIONS",
@@ -14,6 +14,7 @@ __all__ = [
     "Motion",
     "Span",
     "bystander",
+    "gesture_motion",
     "render_action",
     "render_motions",
     "render_shadow",

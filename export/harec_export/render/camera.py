@@ -67,11 +67,11 @@ def aim_camera(
     return Camera(size, position, axes, focal)
 
 
-def random_camera(rng: np.random.Generator) -> Camera:
+def random_camera(rng: np.random.Generator, *, portrait: bool = False) -> Camera:
     """A portrait, a close view, a room seen from a shelf or from a top corner, or a distant view."""
     kind, roll = rng.random(), rng.normal(0, 2)
     size = ((320, 240), (336, 224), (384, 216))[rng.choice(3, p=[0.55, 0.15, 0.3])]
-    if kind < 0.13:
+    if portrait or kind < 0.13:
         size, fill, lens = (96, 128), rng.uniform(0.65, 1.05), rng.uniform(22, 45)
         elevation, offset = rng.uniform(3, 42), (rng.normal(0, 0.07), rng.normal(0, 0.04))
     elif kind < 0.25:  # a webcam, which sees no feet

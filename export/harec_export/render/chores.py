@@ -5,7 +5,7 @@ from harec_export.render.postures import Posture
 from harec_export.render.script import Script
 
 # Where a hand goes: the ranges of the arm, wing, swivel and elbow angles.
-_PLACES = {
+PLACES = {
     "mouth": ((15, 60), (0, 35), (-50, -15), (120, 145)),
     "ear": ((20, 70), (10, 50), (-10, 25), (130, 150)),
     "crown": ((80, 140), (15, 55), (-30, 10), (105, 140)),
@@ -26,13 +26,13 @@ _TASKS = (
     (("temple", "crown"), 0.05),
     (("above", "waist", "ahead"), 0.35),  # shelves, and stretching
     (("wrist", "down"), 0.5),  # a watch, and folded arms
-    (tuple(_PLACES), 0.4),
+    (tuple(PLACES), 0.4),
 )
 
 
-def _hand_at(s: Script, place: str, side: str) -> Posture:
+def hand_at(s: Script, place: str, side: str) -> Posture:
     names = ("arm", "wing", "swivel", "elbow")
-    return {side + name: s.between(*limits) for name, limits in zip(names, _PLACES[place], strict=True)}
+    return {side + name: s.between(*limits) for name, limits in zip(names, PLACES[place], strict=True)}
 
 
 def _fiddle(s: Script, hand: Posture, seconds: float, label: str) -> None:
@@ -57,9 +57,9 @@ def busy_hands(s: Script, seconds: float, label: str = "still") -> None:
     end, sway, nod = s.now + seconds, s.between(0, 14), s.between(0, 35)
     while s.now < end:
         place = s.pick(places)
-        hand = _hand_at(s, place, lead)
+        hand = hand_at(s, place, lead)
         if s.chance(both_share):
-            hand |= _hand_at(s, place, other)
+            hand |= hand_at(s, place, other)
         trunk = {
             "twist": s.between(-2, 2) * sway,
             "lean": s.between(-1, 1) * sway,
@@ -71,7 +71,7 @@ def busy_hands(s: Script, seconds: float, label: str = "still") -> None:
         else:
             s.hold(s.between(0.05, 1.2), label)
     if s.chance(0.6):
-        s.adjust(s.between(0.5, 0.9), label, _hand_at(s, "down", ""))
+        s.adjust(s.between(0.5, 0.9), label, hand_at(s, "down", ""))
 
 
 def shift_in_seat(s: Script, height: float) -> None:
@@ -99,7 +99,7 @@ def potter(s: Script, seconds: float) -> None:
         posture = postures.folded(
             s.between(0, 1) ** 2 * 35, s.between(0, 15), s.between(0, 8), s.between(0, 30)
         )
-        posture |= _hand_at(s, s.pick(("waist", "ahead", "down")), lead) | _hand_at(
+        posture |= hand_at(s, s.pick(("waist", "ahead", "down")), lead) | hand_at(
             s, s.pick(("waist", "down")), other
         )
         step = {lead + "hip": posture["hip"] + s.between(0, 22), lead + "knee": s.between(10, 40), "grip": 0}
@@ -132,7 +132,7 @@ def handle_clothes(s: Script, seconds: float) -> None:
     end = s.now + seconds
     while s.now < end:
         place = s.pick(("above", "ahead", "aside", "waist", "crown", "wrist"))
-        arms = _hand_at(s, place, "l_") | _hand_at(s, place if s.chance(0.6) else "waist", "r_")
+        arms = hand_at(s, place, "l_") | hand_at(s, place if s.chance(0.6) else "waist", "r_")
         s.adjust(
             s.between(0.35, 0.9), "unknown", arms | {"twist": s.between(-25, 25), "hunch": s.between(-5, 30)}
         )

@@ -94,15 +94,15 @@ def collapse(s: Script) -> None:
 
 def sink(s: Script) -> None:
     """Goes weak and breaks the fall: by way of the seat, the knees or one hip, with no pause."""
-    s.slowness = 1.0
+    s.slowness = s.between(1, 1.35)
     kind, side, travel = s.rng.random(), s.sign(), {"ahead": s.between(-0.3, 0.5), "grip": 0.5}
     low = postures.squatting(s) if s.chance(0.6) else postures.stooping(s)
     s.pose(s.between(0.55, 1.0), "fall", low | travel, s.between(-30, 30))
-    if kind < 0.35:
+    if kind < 0.42:
         seat = postures.folded(s.between(-35, 0), s.between(110, 135), s.between(-40, 15), s.between(20, 45))
         s.pose(s.between(0.3, 0.55), "fall", seat | {"arm": s.between(-45, 60), "wing": 25})
         direction = math.pi + s.between(-0.9, 0.9)
-    elif kind < 0.7:
+    elif kind < 0.75:
         s.pose(
             s.between(0.3, 0.6), "fall", postures.on_all_fours(s) | {"ahead": s.between(0, 0.7), "grip": 0}
         )
@@ -133,7 +133,7 @@ def fall_from_standing(s: Script) -> None:
             s.pose(s.between(0.4, 0.8), None, postures.standing(s) | sway | {"hunch": s.between(5, 35)})
     if s.complicate(0.06):
         return slide_down_wall(s)
-    if s.complicate(0.25):
+    if s.complicate(0.3):
         return sink(s)
     if s.complicate(0.12):
         s.slowness = 1.0

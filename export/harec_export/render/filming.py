@@ -55,9 +55,9 @@ class _Scene:
     def add_stray(self, spot: Floats, rng: np.random.Generator) -> None:
         """Something that moves and is nobody."""
         kind = rng.random()
-        if kind < 0.3:
+        if kind < 0.27:
             self.glare = random_glare(self.camera.size, rng)
-        elif kind < 0.58:
+        elif kind < 0.53:
             self.things += [moved(each, shift=spot) for each in random_animal(self.times, rng)]
         else:
             self.things.append(moved(props.random_prop(self.times, rng), shift=spot))
@@ -88,9 +88,11 @@ def _nearby(rng: np.random.Generator, camera: Camera) -> Floats:
     return np.asarray(spot * [1, 1, -1] if spot[2] < camera.position[2] + 1.2 else spot)
 
 
-def render_motions(motions: Sequence[Motion], times: Floats, rng: np.random.Generator) -> Footage:
+def render_motions(
+    motions: Sequence[Motion], times: Floats, rng: np.random.Generator, *, portrait: bool = False
+) -> Footage:
     """Films the first motion with the others round it, or with none a moving thing. All else is random."""
-    scene, yaw = _Scene(random_camera(rng), times), rng.uniform(0, 360)
+    scene, yaw = _Scene(random_camera(rng, portrait=portrait), times), rng.uniform(0, 360)
     if (
         motions and motions[0].travels and rng.random() < 0.4
     ):  # across the picture, where a gait is seen longest

@@ -71,7 +71,7 @@ def lie_on_floor(s: Script) -> None:
     pace = s.between(0.9, 1.5)
     if s.chance(0.45):
         sit_on_floor(s)
-        s.hold(s.between(0.3, 1.0), "sit-down")
+        s.hold(s.between(0.7, 1.6), "sit-down")
         s.pose(1.3 * pace, "lying", postures.lying_anyhow(s, -90))
         return
     s.pose(
@@ -80,7 +80,7 @@ def lie_on_floor(s: Script) -> None:
     if s.chance(0.5):
         s.pose(0.6 * pace, "bend", postures.kneeling(s))
     s.pose(0.7 * pace, "bend", postures.on_all_fours(s))
-    s.hold(s.between(0.25, 1.0), "bend")
+    s.hold(s.between(0.6, 1.5), "bend")
     s.pose(1.1 * pace, "lying", postures.lying_anyhow(s, 90))
 
 

@@ -38,6 +38,8 @@ def _vehicle(rng: np.random.Generator) -> Solids:
     length, width, sill = rng.uniform(3.6, 5), rng.uniform(1.6, 1.9), rng.uniform(0.55, 0.9)
     paint, glass = Material(rng.uniform(20, 245)), Material(rng.uniform(15, 90))
     cabin, roof = length * rng.uniform(0.4, 0.7), 0.2 + sill + rng.uniform(0.4, 0.8)
+    if rng.random() < 0.3:  # a van or a lorry, with its load where a car has its cabin
+        cabin, roof, glass = 0.7 * length, rng.uniform(2, 3.3), Material(rng.uniform(60, 245))
     base = [(0, 0.2, 0), (0, 0.2, -0.3), (0, roof, -0.3)]
     size = [(width, sill, length), (width - 0.2, roof - 0.2, cabin), (width - 0.3, 0.05, cabin - 0.3)]
     wheels = np.array([[x * width, 0.32, z * length] for x in (-0.47, 0.47) for z in (-0.3, 0.3)])
@@ -60,12 +62,18 @@ def _vehicle(rng: np.random.Generator) -> Solids:
 
 def traffic(times: Floats, rng: np.random.Generator) -> Solids:
     """Cars in two lanes. They are scaled down, which looks the same as a camera that is further off."""
-    scale, heading, cars = rng.uniform(0.12, 0.5), rotation(1, rng.uniform(0, 360)), []
-    for _ in range(rng.integers(1, 5)):
-        lane = rng.choice([-1, 1])
-        along = lane * (times - rng.uniform(0, times[-1])) * rng.uniform(2, 14)
-        cars.append(moved(_vehicle(rng), shift=along[:, None] * [0, 0, 1] + [1.7 * lane, 0, 0]))
-    return scaled(moved(joined(cars), heading), scale)
+    scale, cars, speed = rng.uniform(0.1, 0.4), [], rng.uniform(1.5, 9)
+    # Along the line of sight, a queue is as tall and narrow as a person.
+    heading = rotation(1, rng.uniform(0, 360) if rng.random() < 0.5 else rng.normal(0, 20))
+    ways = rng.choice([-1, 1], 2)
+    for _ in range(rng.integers(2, 10)):
+        lane = rng.integers(2)
+        along = ways[lane] * (times - rng.uniform(-1, times[-1] + 1)) * speed * rng.uniform(0.8, 1.2)
+        cars.append(moved(_vehicle(rng), shift=along[:, None] * [0, 0, 1] + [3.4 * lane - 1.7, 0, 0]))
+    road = scaled(moved(joined(cars), heading), scale)
+    if rng.random() < 0.6:
+        return road
+    return joined([road, moved(foliage(times, rng), shift=heading[:, 0] * rng.choice([-4, 4]) * scale)])
 
 
 def _roller(times: Floats, rng: np.random.Generator) -> Solids:
@@ -146,5 +154,5 @@ def screen(times: Floats, rng: np.random.Generator) -> Solids:
 
 def random_prop(times: Floats, rng: np.random.Generator) -> Solids:
     """One moving thing near the origin."""
-    kinds = (door, traffic, traffic, _roller, _dropped, _dropped, foliage, curtain, curtain, _fan, screen)
+    kinds = (door, *[traffic] * 4, _roller, _dropped, _dropped, foliage, curtain, curtain, _fan, screen)
     return kinds[rng.integers(len(kinds))](times, rng)

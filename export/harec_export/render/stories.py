@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from harec_edge.errors import HarecValueError
-from harec_export.render import chores, falls, lowering, postures, upright
+from harec_export.render import chores, falls, gestures, lowering, postures, upright
 from harec_export.render.script import Script
 from harec_export.render.skeleton import Motion
 
@@ -288,6 +288,23 @@ def scripted_motion(action: str, rng: np.random.Generator, *, plain: bool = Fals
     script = Script(rng, plain)
     _STORIES[action](script)
     return script.motion()
+
+
+def gesture_motion(rng: np.random.Generator) -> Motion:
+    """One or two made-up gestures, standing or seated."""
+    s, seat = Script(rng), None
+    if s.chance(0.15):
+        seat = postures.on_chair(s, _take_seat(s, "chair", already=0.9))
+    elif s.chance(0.75):
+        s.pose(0, None, postures.standing(s))
+        upright.idle(s, s.between(0.05, 0.4))
+    else:
+        _arrive(s)
+    for _ in range(1 + s.chance(0.4)):
+        gestures.perform(s, seat)
+        upright.idle(s, s.between(0.1, 0.6))
+    s.focus = s.now * s.between(0.3, 0.7)
+    return s.motion()
 
 
 def bystander(seconds: float, rng: np.random.Generator) -> Motion:
