@@ -74,7 +74,7 @@ def gesture(number: int) -> Gesture:
         travel = {s.pick(("ahead", "aside")): s.between(0.7, 1.8), "grip": 0}
     turn = s.between(60, 150) if whole_body and not travel and s.chance(0.2) else 0.0
     pace = s.between(0.22, 0.4) if travel else s.between(0.25, 0.8)
-    steps = []
+    steps: list[tuple[float, Posture, float, float]] = []
     for index in range(int(s.rng.integers(1 + repeats, 4))):
         pose = ({} if hands == "none" else _arms(s, hands, other)) | travel
         if whole_body and (index == 0 or s.chance(0.5)):
