@@ -28,6 +28,7 @@ from harec_export.workers import Workers
 _CLIPS_FOR_EACH_HELD_OUT = 40
 _CLIPS_FOR_EACH_FIRST, _FIRST_EPOCHS = 6, 8
 _EXAMPLES_A_LABEL = 330
+_CALIBRATION_BATCHES = 2
 
 
 @dataclass(frozen=True)
@@ -49,23 +50,33 @@ class Build:
             range(*pair) for pair in pairwise(accumulate((*sizes, self.clips), initial=0))
         )
 
-        def course(name: str, clips: range, steering: Networks | None) -> Course:
-            body = BodyNetwork(body_graph(steering.body).SerializeToString()) if steering else None
-            lessons = render_course(self.mocap, body, clips, self.seed, folder / f"{name}.lessons", workers)
+        def course(name: str, clips: range, body: bytes | None) -> Course:
+            steering = BodyNetwork(body) if body else None
+            lessons = render_course(
+                self.mocap, steering, clips, self.seed, folder / f"{name}.lessons", workers
+            )
             return Course(lessons, torch.device(self.device))
+
+        rough = course("first", first, None)
+
+        def body_of(networks: Networks) -> bytes:
+            return body_graph(
+                networks.body, answers(networks, rough, _CALIBRATION_BATCHES)
+            ).SerializeToString()
 
         trained = folder / "trained.pt"
         if not trained.exists():
             # The network steers its own glimpses, so it first learns just enough to steer the main course's.
-            rough = course("first", first, None)
             networks = new_networks(rough, self.seed)
             fit(networks, rough, min(self.epochs, _FIRST_EPOCHS), self.seed, folder / "first.pt")
-            fit(networks, course("second", second, networks), self.epochs, self.seed, folder / "second.pt")
+            main = course("second", second, body_of(networks))
+            fit(networks, main, self.epochs, self.seed, folder / "second.pt")
             with atomic_path(trained) as partial:
                 torch.save(networks.state_dict(), partial)
         networks = Networks().to(self.device).eval()
         networks.load_state_dict(torch.load(trained, self.device, weights_only=True))
-        told = answers(networks, course("held-out", held_out, networks))
+        body = body_of(networks)
+        told = answers(networks, course("held-out", held_out, body))
         facts = {
             "data": "rendered figures only",
             "clips": self.clips,
@@ -73,9 +84,8 @@ class Build:
             "seed": self.seed,
         }
         info = ModelInfo(LABELS, recipe.SETTINGS, "builtin", RESTING, tuning.THRESHOLDS, facts)
-        data = package(
-            classifier_graph(networks.classifier), info, body_graph(networks.body).SerializeToString()
-        )
+        sample = answers(networks, rough, _CALIBRATION_BATCHES)
+        data = package(classifier_graph(networks.classifier, sample), info, body)
         labels, embeddings = Session(data, str(model)).run(
             ["label", "embedding"], {"features": told["features"]}
         )

@@ -1,6 +1,7 @@
 """Trains the networks on a course of lessons, with a checkpoint after every pass."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -105,13 +106,14 @@ def fit(networks: Networks, course: Course, epochs: int, seed: int, checkpoint: 
 
 
 @torch.no_grad()
-def answers(networks: Networks, course: Course) -> dict[str, NDArray[Any]]:
-    """For nearly all of a course: the classifier's `features`, what the body network tells, and the truth."""
+def answers(networks: Networks, course: Course, most_batches: int | None = None) -> dict[str, NDArray[Any]]:
+    """For nearly all of a course: both graphs' inputs, what the body network tells, and the truth."""
     parts = []
-    for batch in course.batches([0]):
+    for batch in islice(course.batches([0]), most_batches):
         lessons, tracks, steps, shape = course.load(batch)
-        inputs = networks.body.look(centred(lessons.pop("patch")), lessons["geometry"])[2]
+        inputs = networks.body.look(centred(lessons["patch"]), lessons["geometry"])[2]
         states = remember(networks, inputs, tracks, steps, shape)
         told = {f"told_{name}": value for name, value in networks.body.head.figure(states)._asdict().items()}
-        parts.append(lessons | told | {"features": torch.cat([lessons.pop("flow"), states], dim=1)})
+        features = torch.cat([lessons.pop("flow"), states], dim=1)
+        parts.append(lessons | told | {"state": states, "features": features})
     return {name: torch.cat([part[name] for part in parts]).cpu().numpy() for name in parts[0]}

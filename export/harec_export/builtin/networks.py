@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from harec_edge._core import GEOMETRY_SIZE, PATCH_SHAPE
 from harec_edge.models.body import POSTURES
@@ -15,6 +16,7 @@ from harec_export.builtin.tuning import LABEL_LEANINGS, OPINION_SHARES, POSTURE_
 from harec_export.render.gestures import GESTURES
 
 HEAT_SIDE = 12  # of the maps on which joints are sought during training
+PATCH_ZERO, PATCH_UNIT = 128, 64
 
 _LOOK_SIZE = 192
 _FLOW_SIZE = 160
@@ -41,14 +43,16 @@ class _FigureHead(nn.Linear):
     def __init__(self, inputs: int) -> None:
         super().__init__(inputs, sum(self._SIZES))
 
+    def parts(self, rows: Tensor) -> tuple[Tensor, ...]:
+        return tuple(self(rows).float().split(self._SIZES, dim=1))
+
     def figure(self, rows: Tensor) -> Figure:
-        person, moving, posture, box, joints, pose = self(rows).float().split(self._SIZES, dim=1)
+        person, moving, posture, box, joints, pose = self.parts(rows)
         return Figure(person[:, 0], moving[:, 0], posture, box, joints.unflatten(1, (-1, 2)), pose)
 
 
-def _leaning(logits: Tensor, names: Sequence[str], leanings: Mapping[str, float]) -> Tensor:
-    """Probabilities, tilted towards some of the columns."""
-    return (logits + torch.tensor([leanings.get(name, 0.0) for name in names])).softmax(dim=1)
+def _leanings(names: Sequence[str], leanings: Mapping[str, float]) -> Tensor:
+    return torch.tensor([leanings.get(name, 0.0) for name in names])
 
 
 def _convolutions(channels: int, *layers: tuple[int, int]) -> nn.Sequential:
@@ -87,22 +91,32 @@ class Body(nn.Module):
 
     def forward(self, patch: Tensor, geometry: Tensor, state: Tensor) -> tuple[Tensor, ...]:
         inputs = self.look(centred(patch), geometry)[2]
-        remembered = state * torch.sign(geometry[:, :1])
-        state = self.memory(inputs[None], remembered[None])[1][0]
-        figure = self.head.figure(state)
-        standing = figure.posture.softmax(dim=1)[:, POSTURES.index("standing")]
-        steering = torch.cat([figure.person[:, None].sigmoid(), standing[:, None], figure.box], dim=1)
+        state = self._step(inputs, state, torch.sign(geometry[:, :1]))
+        person, moving, posture, box, joints, _ = self.head.parts(state)
+        standing = posture.softmax(dim=1).narrow(1, POSTURES.index("standing"), 1)
         return (
             state,
-            _leaning(figure.posture, POSTURES, POSTURE_LEANINGS),
-            figure.moving.sigmoid(),
-            steering,
-            figure.joints,
+            (posture + _leanings(POSTURES, POSTURE_LEANINGS)).softmax(dim=1),
+            moving.sigmoid().flatten(),
+            torch.cat([person.sigmoid(), standing, box], dim=1),
+            joints.unflatten(1, (-1, 2)),
         )
+
+    def _step(self, inputs: Tensor, state: Tensor, known: Tensor) -> Tensor:
+        """`memory` for one step, spelt out because ONNX's own GRU cannot be quantised."""
+        memory, sizes = self.memory, [2 * STATE_SIZE, STATE_SIZE]
+        gates, proposal = functional.linear(inputs, memory.weight_ih_l0, memory.bias_ih_l0).split(sizes, 1)
+        own_gates, own = functional.linear(known * state, memory.weight_hh_l0, memory.bias_hh_l0).split(
+            sizes, 1
+        )
+        reset, keep = (gates + own_gates).sigmoid().split(STATE_SIZE, 1)
+        proposal = (proposal + reset * own).tanh()
+        # What is kept does not pass through the rounded input of a layer, or slow changes would be lost.
+        return proposal - keep * proposal + keep * known * state
 
 
 def centred(patch: Tensor, dtype: torch.dtype = torch.float32) -> Tensor:
-    return (patch.to(dtype) - 128) / 64
+    return (patch.to(dtype) - PATCH_ZERO) / PATCH_UNIT
 
 
 class Classifier(nn.Module):
@@ -146,14 +160,18 @@ class Classifier(nn.Module):
         ]
 
     def forward(self, features: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        opinions, layers = self.opinions(*torch.split(features, [FLOW_SETTINGS.size, STATE_SIZE], dim=1))
-        first, second, third = (
-            share * logits for share, logits in zip(OPINION_SHARES, opinions, strict=True)
+        flow, state = torch.split(features, [FLOW_SETTINGS.size, STATE_SIZE], dim=1)
+        layers = motion, joint = self.opinions(flow, state)[1]
+        # The blend is one layer, because on the device each step costs more than its arithmetic.
+        shared = list(zip(OPINION_SHARES, self.heads, strict=True))
+        weight = torch.cat([share * head.weight for share, head in shared], dim=1)
+        bias = sum((share * head.bias for share, head in shared), _leanings(LABELS, LABEL_LEANINGS))
+        probabilities = functional.linear(torch.cat([motion, state, joint], dim=1), weight, bias).softmax(
+            dim=1
         )
-        probabilities = _leaning(first + second + third, LABELS, LABEL_LEANINGS)
         # Both layers, because the joining one may have dropped something that a new action needs.
         embedding = torch.cat(
-            [rows / (rows * rows).sum(dim=1, keepdim=True).add(1e-6).sqrt() for rows in layers], dim=1
+            [rows / rows.norm(dim=1, keepdim=True).clamp(min=1e-3) for rows in layers], dim=1
         )
         return probabilities.argmax(dim=1), probabilities, embedding
 
