@@ -60,9 +60,8 @@ class Build:
         rough = course("first", first, None)
 
         def body_of(networks: Networks) -> bytes:
-            return body_graph(
-                networks.body, answers(networks, rough, _CALIBRATION_BATCHES)
-            ).SerializeToString()
+            graph = body_graph(networks.body, answers(networks, rough, _CALIBRATION_BATCHES))
+            return bytes(graph.SerializeToString())
 
         trained = folder / "trained.pt"
         if not trained.exists():

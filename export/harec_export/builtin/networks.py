@@ -48,7 +48,7 @@ class _FigureHead(nn.Linear):
 
     def figure(self, rows: Tensor) -> Figure:
         person, moving, posture, box, joints, pose = self.parts(rows)
-        return Figure(person[:, 0], moving[:, 0], posture, box, joints.unflatten(1, (-1, 2)), pose)
+        return Figure(person[:, 0], moving[:, 0], posture, box, torch.unflatten(joints, 1, (-1, 2)), pose)
 
 
 def _leanings(names: Sequence[str], leanings: Mapping[str, float]) -> Tensor:
@@ -99,17 +99,16 @@ class Body(nn.Module):
             (posture + _leanings(POSTURES, POSTURE_LEANINGS)).softmax(dim=1),
             moving.sigmoid().flatten(),
             torch.cat([person.sigmoid(), standing, box], dim=1),
-            joints.unflatten(1, (-1, 2)),
+            torch.unflatten(joints, 1, (-1, 2)),
         )
 
     def _step(self, inputs: Tensor, state: Tensor, known: Tensor) -> Tensor:
         """`memory` for one step, spelt out because ONNX's own GRU cannot be quantised."""
-        memory, sizes = self.memory, [2 * STATE_SIZE, STATE_SIZE]
-        gates, proposal = functional.linear(inputs, memory.weight_ih_l0, memory.bias_ih_l0).split(sizes, 1)
-        own_gates, own = functional.linear(known * state, memory.weight_hh_l0, memory.bias_hh_l0).split(
-            sizes, 1
-        )
-        reset, keep = (gates + own_gates).sigmoid().split(STATE_SIZE, 1)
+        from_inputs, from_state, input_bias, state_bias = self.memory.parameters()
+        sizes = [2 * STATE_SIZE, STATE_SIZE]
+        gates, proposal = torch.split(functional.linear(inputs, from_inputs, input_bias), sizes, 1)
+        own_gates, own = torch.split(functional.linear(known * state, from_state, state_bias), sizes, 1)
+        reset, keep = torch.split((gates + own_gates).sigmoid(), STATE_SIZE, 1)
         proposal = (proposal + reset * own).tanh()
         # What is kept does not pass through the rounded input of a layer, or slow changes would be lost.
         return proposal - keep * proposal + keep * known * state
@@ -164,8 +163,10 @@ class Classifier(nn.Module):
         layers = motion, joint = self.opinions(flow, state)[1]
         # The blend is one layer, because on the device each step costs more than its arithmetic.
         shared = list(zip(OPINION_SHARES, self.heads, strict=True))
-        weight = torch.cat([share * head.weight for share, head in shared], dim=1)
-        bias = sum((share * head.bias for share, head in shared), _leanings(LABELS, LABEL_LEANINGS))
+        weight = torch.cat([share * head.get_parameter("weight") for share, head in shared], dim=1)
+        bias = sum(
+            (share * head.get_parameter("bias") for share, head in shared), _leanings(LABELS, LABEL_LEANINGS)
+        )
         probabilities = functional.linear(torch.cat([motion, state, joint], dim=1), weight, bias).softmax(
             dim=1
         )
