@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from harec_export.evaluation.protocols import evaluate_splits as evaluate_splits
     from harec_export.evaluation.scorecard import Scorecard as Scorecard
     from harec_export.onnx_export.exporter import export_model as export_model
+    from harec_export.onnx_export.thresholds import store_thresholds as store_thresholds
     from harec_export.training.checkpoint import Checkpoint as Checkpoint
     from harec_export.training.recipe import Recipe as Recipe
     from harec_export.training.trainer import train as train
@@ -39,6 +40,7 @@ _MODULES = {
     "export_model": "onnx_export.exporter",
     "make_splits": "data.splits",
     "read_dataset": "data.dataset",
+    "store_thresholds": "onnx_export.thresholds",
     "threshold_curves": "evaluation.continuous.judging",
     "train": "training.trainer",
 }

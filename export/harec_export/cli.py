@@ -25,7 +25,8 @@ _Command = Callable[..., None]
 _OUTPUT = click.Path(dir_okay=False, path_type=Path)
 _ONLY_FOR_TRAINING = ("folds", "method", "features", "classifier", "extend", "mirror", "augment", "seed")
 _ONLY_FOR_CLIPS = ("fuse", "masks", "cropped")
-_ONLY_CONTINUOUS = ("labels", "thresholds", "colour")
+_ONLY_CONTINUOUS = ("labels", "colour")
+_STORE_HELP = "Store the confidence that a label's event needs. Repeatable."
 _SHARED_OPTIONS = (
     click.argument("data", type=click.Path(path_type=Path)),
     click.option("--method", default="default", metavar="NAME", help="default, radial-svm or hybrid-mil."),
@@ -98,9 +99,17 @@ def _say_exported(path: Path, difference: float) -> None:
     "-o", "--out", required=True, type=_OUTPUT, help="A checkpoint; if it ends in .onnx, a model too."
 )
 @_shared_options
+@threshold_option(help=_STORE_HELP)
 @click.option("--estimate/--no-estimate", default=True, help="End with a held-out estimate.  [default: on]")
 def train(
-    data: Path, out: Path, estimate: bool, jobs: int | None, scheduler: str | None, cache: bool, **recipe: Any
+    data: Path,
+    out: Path,
+    thresholds: tuple[tuple[str, float], ...],
+    estimate: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    cache: bool,
+    **recipe: Any,
 ) -> None:
     """Train on labelled clips.
 
@@ -114,7 +123,7 @@ def train(
     checkpoint = out.with_suffix(".skops") if out.suffix.lower() == ".onnx" else out
     for output in (out, checkpoint):
         _check_output(output, clips, data)
-    trained = trainer.train(clips, Recipe(**recipe), workers=workers)
+    trained = trainer.train(clips, Recipe(**recipe, thresholds=dict(thresholds)), workers=workers)
     _print(summary.training_lines(trained))
     trained.checkpoint.save(checkpoint)
     click.echo(f"Wrote {checkpoint}")
@@ -185,7 +194,7 @@ def _check_eval_options(model: str | None, by: str | None, continuous: bool) -> 
 @click.option(
     "--labels", metavar="LABELS", help="With --continuous: the actions to score.  [default: the list's]"
 )
-@threshold_option(help="With --continuous: as for harec run. Repeatable.")
+@threshold_option(help="As for harec run. Repeatable.")
 @click.option("--colour", is_flag=True, help="With --continuous: feed BGR frames, not the luma plane.")
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, with every result.")
 @click.option("--report", type=_OUTPUT, metavar="HTML", help="Write a self-contained page.")
@@ -224,10 +233,20 @@ def evaluate(
         _evaluate_events(clips, model or "", choices, as_json, report, workers)
         return
     if by is not None:
-        card = cross_validate(clips, by, Recipe(**recipe), folds=folds, fuse=fuse, workers=workers)
+        card = cross_validate(
+            clips, by, Recipe(**recipe, thresholds=dict(thresholds)), folds=folds, fuse=fuse, workers=workers
+        )
     else:
         masks, cropped = recipe["masks"], recipe["cropped"]
-        card = evaluate_model(clips, model or "", masks=masks, cropped=cropped, fuse=fuse, workers=workers)
+        card = evaluate_model(
+            clips,
+            model or "",
+            masks=masks,
+            cropped=cropped,
+            fuse=fuse,
+            thresholds=dict(thresholds),
+            workers=workers,
+        )
     _print([json.dumps(card.to_dict())] if as_json else summary.evaluation_lines(card))
     if report:
         from harec_export.evaluation.report import write_report
@@ -237,14 +256,20 @@ def evaluate(
 
 
 @click.command()
-@click.argument("checkpoint", type=click.Path(path_type=Path))
+@click.argument("checkpoint", type=click.Path())
 @click.option("-o", "--out", required=True, type=_OUTPUT, metavar="MODEL.onnx", help="The model to write.")
-def export(checkpoint: Path, out: Path) -> None:
+@threshold_option(help=_STORE_HELP)
+def export(checkpoint: str, out: Path, thresholds: tuple[tuple[str, float], ...]) -> None:
     """Convert a checkpoint to an ONNX model.
 
-    Nothing is written unless onnxruntime agrees with scikit-learn.
+    Nothing is written unless onnxruntime agrees with scikit-learn. With --threshold, CHECKPOINT may also be
+    an ONNX model, or builtin, which is copied.
     """
-    from harec_export import Checkpoint
+    from harec_export import Checkpoint, store_thresholds
 
-    refuse_overwriting(out, checkpoint)
-    _say_exported(out, Checkpoint.load(checkpoint).export(out))
+    refuse_overwriting(out, Path(checkpoint))
+    if thresholds and (checkpoint == "builtin" or checkpoint.lower().endswith(".onnx")):
+        store_thresholds(checkpoint, out, dict(thresholds))
+        click.echo(f"Wrote {out}")
+    else:
+        _say_exported(out, Checkpoint.load(checkpoint).export(out, dict(thresholds)))

@@ -244,7 +244,6 @@ def test_bad_choices_are_explained(command, label, options, code, message):
         (["--continuous", "--by", "room"], "--continuous needs a trained model"),
         (["-m", "builtin", "--labels", "fall"], "--labels goes with --continuous"),
         (["-m", "builtin", "--colour"], "--colour goes with --continuous"),
-        (["-m", "builtin", "--threshold", "fall=0.5"], "--threshold goes with --continuous"),
     ],
 )
 def test_options_of_one_mode_are_refused_in_the_other(harec, options, message):

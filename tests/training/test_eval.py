@@ -18,6 +18,7 @@ from harec_edge.sources.video import read_video
 from harec_export import Clip, Scorecard, cross_validate, evaluate_model, read_dataset, train
 from harec_export.evaluation.fusion import fused_predictions
 from harec_export.evaluation.scoring import ClipResult
+from harec_export.evaluation.summary import estimate_lines, evaluation_lines
 from harec_export.extraction.trace import Trace
 from support.filmed import acted, empty_room, play, write
 
@@ -102,6 +103,25 @@ def test_false_events_are_counted_over_the_hours_in_which_they_could_happen():
     assert card.false_events() == (3, 1.5)
     assert card.false_events("fall") == (2, 4.0)
     assert card.detected == (1, 2)
+
+
+def test_the_summaries_name_the_clips_and_labels_behind_false_events():
+    def raising(truth, name, *events):
+        ends = [Event(0, "end", 0, label, start, start + 1, peak) for label, start, peak in events]
+        return replace(result(truth, []), clip=Clip(Path(truth, name), truth), events=ends)
+
+    results = [
+        raising("fall", "a.mp4", ("walk", 0.5, 0.99), ("fall", 3, 1)),
+        raising("unknown", "b.mp4", ("fall", 1.25, 0.7), ("still", 4, 1)),
+        raising("unknown", "c.mp4", ("fall", 2, 0.9)),
+    ]
+    card = Scorecard(results, {"by": ["subject"], "folds": 3, "model": "m", "masks": False, "cropped": False})
+    for lines in (estimate_lines(card, 3), evaluation_lines(card)):
+        assert list(lines)[-2:] == [
+            "False fall in clips of unknown (2): unknown/c.mp4 at 2.0 s, confidence 0.90; "
+            "unknown/b.mp4 at 1.2 s, confidence 0.70",
+            "False walk in clips of fall (1): fall/a.mp4 at 0.5 s, confidence 0.99",
+        ]
 
 
 def test_calibration_error_is_the_gap_between_confidence_and_being_right():

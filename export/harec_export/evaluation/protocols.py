@@ -18,6 +18,7 @@ from harec_export.evaluation.scorecard import Scorecard
 from harec_export.evaluation.scoring import ClipResult, score_clip
 from harec_export.extraction.corpus import Corpus, check_readable, load_corpus
 from harec_export.extraction.variations import AS_FILMED
+from harec_export.onnx_export.thresholds import with_thresholds
 from harec_export.training.recipe import Recipe
 from harec_export.training.subjects import load_for_training
 from harec_export.workers import Workers
@@ -36,11 +37,12 @@ def evaluate_model(
     masks: bool = False,
     cropped: bool = False,
     fuse: str | None = None,
+    thresholds: Mapping[str, float] | None = None,
     workers: Workers | None = None,
 ) -> Scorecard:
     """Scores an ONNX model. One that was trained on crops always takes the frame as a crop."""
     loaded = Model(model)
-    info = loaded.info
+    info = with_thresholds(loaded.info, thresholds)
     clips = respelled(read_dataset(data), info.labels)
     if fuse:
         check_fusable(clips, fuse)

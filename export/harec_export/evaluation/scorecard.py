@@ -96,7 +96,7 @@ class Scorecard:
         count, seconds = 0, 0.0
         for result in self.results:
             wrong = (result.actions if action is None else result.actions & {action}) - {result.clip.label}
-            count += sum(label in wrong for label in result.raised)
+            count += sum(event.label in wrong for event in result.false_events)
             seconds += result.trace.seconds if wrong else 0.0
         return count, count * 3600 / seconds if seconds else None
 

@@ -105,6 +105,12 @@ class ClipResult:
         actions = self.actions
         return [event.label for event in self.events if event.phase == "start" and event.label in actions]
 
+    @property
+    def false_events(self) -> list[Event]:
+        """The end of each event of an action other than the clip's. Its confidence is the event's highest."""
+        wrong = self.actions - {self.clip.label}
+        return [event for event in self.events if event.phase == "end" and event.label in wrong]
+
 
 def score_clip(
     clip: Clip, trace: Trace, info: ModelInfo, classify: Classify, split: str | None = None

@@ -1,10 +1,11 @@
 """Results in words, for the terminal and the head of the report."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from harec_edge.results import UNKNOWN
-from harec_export.data.dataset import name_some
+from harec_edge.results import UNKNOWN, Event
+from harec_export.data.dataset import Clip, name_some
 from harec_export.data.splits import CLIP
 from harec_export.evaluation.scorecard import Scorecard
 
@@ -12,6 +13,7 @@ if TYPE_CHECKING:  # evaluation does without skops, which takes a second to impo
     from harec_export.training.trainer import Training
 
 NO_ACTION = "(no action)"
+_MOST_KINDS = 8  # of mistake
 
 
 def protocol_line(card: Scorecard) -> str:
@@ -50,6 +52,7 @@ def evaluation_lines(card: Scorecard) -> Iterator[str]:
     if card.untaught:
         yield f"Not taught to the model, so counted as wrong: {name_some(card.untaught, 10)}"
     yield from _confusions(card)
+    yield from _false_events(card)
 
 
 def training_lines(training: "Training") -> Iterator[str]:
@@ -58,6 +61,9 @@ def training_lines(training: "Training") -> Iterator[str]:
     actions = [label for label in training.checkpoint.info.labels if label != UNKNOWN]
     sources = f"{extracted} extracted, {clips - extracted} cached"
     yield f"Trained on {clips} clips ({sources}): {', '.join(actions)}"
+    if thresholds := training.checkpoint.info.thresholds:
+        listed = (f"{label}={value:.3g}" for label, value in sorted(thresholds.items()))
+        yield f"Thresholds: {', '.join(listed)}"
     if empty := training.nobody_seen:
         yield f"Nobody was seen in: {name_some((clip.name for clip in empty), 50)}"
 
@@ -78,6 +84,7 @@ def estimate_lines(card: Scorecard, clips: int) -> Iterator[str]:
     if by_clip:
         yield "Expect less for new people or rooms. A CSV file with a subject column holds out people."
     yield from _confusions(card)
+    yield from _false_events(card)
 
 
 def _confusions(card: Scorecard) -> Iterator[str]:
@@ -87,4 +94,20 @@ def _confusions(card: Scorecard) -> Iterator[str]:
         if truth != answer
     ]
     if mistakes:
-        yield f"Confused: {name_some(mistakes, 8)}"
+        yield f"Confused: {name_some(mistakes, _MOST_KINDS)}"
+
+
+def _false_events(card: Scorecard) -> Iterator[str]:
+    """A line for each action and each label in whose clips it was raised, the commonest and surest first."""
+    kinds: defaultdict[tuple[str, str], list[tuple[Event, Clip]]] = defaultdict(list)
+    found = [(event, result.clip) for result in card.results for event in result.false_events]
+    for event, clip in sorted(found, key=lambda pair: -pair[0].confidence):
+        kinds[event.label, clip.label].append((event, clip))
+    ranked = sorted(kinds.items(), key=lambda kind: -len(kind[1]))
+    for (action, truth), own in ranked[:_MOST_KINDS]:
+        places = (
+            f"{clip.name} at {event.start:.1f} s, confidence {event.confidence:.2f}" for event, clip in own
+        )
+        yield f"False {action} in clips of {truth} ({len(own)}): {name_some(places, 3)}"
+    if others := [f"{action} in {truth} ({len(own)})" for (action, truth), own in ranked[_MOST_KINDS:]]:
+        yield f"Other false events: {name_some(others, _MOST_KINDS)}"

@@ -3,6 +3,7 @@
 import json
 import os
 import zipfile
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Self
@@ -19,6 +20,7 @@ from harec_edge.models.metadata import FORMAT_VERSION, ModelInfo, check_version
 from harec_export import classifiers
 from harec_export.builtin import extension
 from harec_export.onnx_export.exporter import export_model
+from harec_export.onnx_export.thresholds import with_thresholds
 from harec_export.training.migration import RELEASED_TYPES, migrate, stored_name
 
 CHECKPOINT_VERSION = 2
@@ -71,7 +73,7 @@ class Checkpoint:
                 f"got a damaged file or another kind ({error})"
             ) from error
 
-    def export(self, path: str | os.PathLike[str]) -> float:
+    def export(self, path: str | os.PathLike[str], thresholds: Mapping[str, float] | None = None) -> float:
         """Writes the ONNX model. Returns the largest difference from scikit-learn's probabilities."""
         return export_model(
             self.estimator,
@@ -81,7 +83,7 @@ class Checkpoint:
             method=self.info.method,
             labels=self.info.labels,
             resting=self.info.resting,
-            thresholds=self.info.thresholds,
+            thresholds=with_thresholds(self.info, thresholds).thresholds,
             training=self.info.training,
             body=self.body,
         )

@@ -1,7 +1,7 @@
 """Everything that decides which model a set of clips becomes."""
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from harec_edge.errors import DataError, HarecValueError
@@ -10,10 +10,11 @@ from harec_edge.models.metadata import ModelInfo
 from harec_edge.results import UNKNOWN
 from harec_export.builtin.extension import builtin_info, fit_extension
 from harec_export.classifiers import fit_classifier
-from harec_export.data.dataset import Clip, name_some, respelled
+from harec_export.data.dataset import Clip, name_some, respelled, speller
 from harec_export.extraction.corpus import Corpus
 from harec_export.extraction.variations import AS_FILMED, DISTORTED, MIRRORED, SLOW, Variation
 from harec_export.methods import CLASSIFIERS, FEATURES, METHODS
+from harec_export.onnx_export.thresholds import with_thresholds
 
 _FEW_CLIPS_A_LABEL = 6
 
@@ -32,6 +33,7 @@ class Recipe:
     cropped: bool = False
     seed: int = 0
     people_only: bool = True
+    thresholds: Mapping[str, float] = field(default_factory=dict, hash=False)  # override the automatic ones
 
     def __post_init__(self) -> None:
         _check_choice("method", self.method, METHODS)
@@ -75,12 +77,14 @@ class Recipe:
     def prepared(self, clips: Sequence[Clip]) -> list[Clip]:
         """The clips as this recipe labels them. Raises, before any long work, if they cannot make a model."""
         clips = respelled(clips, builtin_info().labels) if self.extend else list(clips)
-        labels = sorted({clip.label for clip in clips})
-        if labels in ([], [UNKNOWN]):
-            raise DataError(f"expected clips of at least one action, got only the labels {labels}")
-        ModelInfo(
-            tuple(sorted({*labels, UNKNOWN})), self.settings, self.name, (), {}, {}
-        )  # checks the limits
+        labels = {UNKNOWN, *(clip.label for clip in clips), *(builtin_info().labels if self.extend else ())}
+        if labels == {UNKNOWN}:
+            raise DataError(
+                f"expected clips of at least one action, got only {UNKNOWN!r}: add them to the clips that "
+                "the model was trained on or, for the built-in one, use --extend builtin"
+            )
+        info = ModelInfo(tuple(sorted(labels)), self.settings, self.name)  # checks the limits
+        with_thresholds(info, self.thresholds)  # and these
         return clips
 
     def fit(self, corpus: Corpus, chosen: Sequence[int]) -> tuple[Any, ModelInfo]:
@@ -91,7 +95,7 @@ class Recipe:
             chosen, [each for each in wanted if each in corpus.traces]
         )
         taught = set(labels.tolist())
-        if not taught - {UNKNOWN}:
+        if not (taught if self.extend else taught - {UNKNOWN}):
             names = name_some(corpus.clips[index].name for index in chosen)
             raise DataError(f"nobody was seen acting in any training clip: {names}")
         if self.extend:
@@ -105,7 +109,9 @@ class Recipe:
             resting, thresholds = (), {}
         training = {"clips": len(chosen), "windows": len(labels), "mirror": self.mirror, "seed": self.seed}
         columns = tuple(str(label) for label in estimator.classes_)
-        return estimator, ModelInfo(columns, self.settings, self.name, resting, thresholds, training)
+        info = ModelInfo(columns, self.settings, self.name, resting, thresholds, training)
+        own = {label: value for label, value in self.thresholds.items() if speller(columns)(label) in columns}
+        return estimator, with_thresholds(info, own)  # a fold may lack a label
 
 
 def _check_choice(option: str, value: str | None, choices: Collection[str]) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 
 from harec_edge.errors import DataError
 from harec_edge.results import UNKNOWN
+from harec_export.builtin.extension import builtin_info
 from harec_export.data.dataset import Clip, Data, name_some, read_dataset
 from harec_export.data.splits import Split, independent_column, make_splits
 from harec_export.evaluation.protocols import score_splits
@@ -42,7 +43,9 @@ class Training:
         """
         clips, workers = self.corpus.clips, workers or Workers()
         column = independent_column(clips)
-        splits = [_testable(clips, split) for split in make_splits(clips, [column], _ESTIMATE_FOLDS)]
+        splits = [
+            _testable(clips, split, self.recipe) for split in make_splits(clips, [column], _ESTIMATE_FOLDS)
+        ]
         splits = [split for split in splits if split.test]
         if not splits:
             raise DataError(f"no action is shown by more than one {column}")
@@ -80,9 +83,11 @@ def _check_every_action_seen(corpus: Corpus) -> None:
         )
 
 
-def _testable(clips: Sequence[Clip], split: Split) -> Split:
+def _testable(clips: Sequence[Clip], split: Split, recipe: Recipe) -> Split:
     """Leaves out the test clips whose action has no other clip: they say nothing of the final model."""
     taught = {clips[index].label for index in split.train}
+    if recipe.extend:
+        taught.update(builtin_info().labels)
     if taught == {UNKNOWN}:
         return replace(split, test=[])
     return replace(split, test=[index for index in split.test if clips[index].label in {*taught, UNKNOWN}])

@@ -10,6 +10,7 @@ from harec_edge.models.metadata import ModelInfo
 from harec_edge.results import UNKNOWN
 from harec_export.data.dataset import Clip, name_some, speller
 from harec_export.data.table import column_name
+from harec_export.onnx_export.thresholds import with_thresholds
 
 PATH = "path"
 _FEW_VALUES = 12
@@ -25,8 +26,7 @@ def rows_by_video(clips: Sequence[Clip]) -> list[list[Clip]]:
 
 def thresholds_in_force(info: ModelInfo, chosen: Mapping[str, float] | None = None) -> dict[str, float]:
     """The threshold of each label that raises events."""
-    spell = speller(info.labels)
-    return event_thresholds(info, {spell(label): value for label, value in (chosen or {}).items()})
+    return event_thresholds(with_thresholds(info, chosen), {})
 
 
 def scored_labels(
