@@ -11,7 +11,6 @@ from pathlib import Path
 import numpy as np
 
 from harec_edge import Model
-from harec_edge.features.bodies import Bodies
 from harec_edge.features.inputs import Frame
 from harec_edge.features.settings import Block, FeatureSettings
 from harec_edge.features.stream import FeatureStream
@@ -31,15 +30,14 @@ def squares(width: int, height: int) -> Iterator[tuple[float, float, float, floa
 
 def best_chance(picture: Frame, model: Model) -> float:
     """The highest probability of a person that any square ends with."""
-    best = 0.0
+    best, network = 0.0, model.body.stepper()
     for square in squares(*picture.shape[::-1]):
-        stream, bodies = FeatureStream(FeatureSettings((Block("trajectory"),)), None), Bodies(model.body)
+        stream = FeatureStream(FeatureSettings((Block("trajectory"),)), model.body)
         for step in range(GLIMPSES):
-            stream.push(picture, step / 5, boxes=[square])
-            assert stream.glimpses
-            answers = bodies.update(stream.glimpses, stream.glimpses.ids)
-            stream.steer(answers)
-        best = max(best, float(answers[0, 0]))
+            question = stream.show(picture, step / 5, [square])
+            assert question
+            stream.observe(answer := network(*question))
+        best = max(best, float(answer[-1][0, 0]))
     return best
 
 

@@ -12,6 +12,7 @@ MAX_FRAME_SIDE: int
 MAX_PEOPLE: int
 PATCH_SHAPE: tuple[int, int, int]
 GEOMETRY_SIZE: int
+GLIMPSE_SECONDS: float
 DESCRIPTOR_SIZES: dict[str, int]
 
 class Status(IntEnum):

@@ -2,9 +2,11 @@
 
 import os
 from collections.abc import Hashable, Mapping, Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
-from numpy.typing import ArrayLike
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from harec_edge.base import BaseRecognizer
 from harec_edge.errors import HarecTypeError, HarecValueError
@@ -14,6 +16,7 @@ from harec_edge.features.clock import Clock
 from harec_edge.features.inputs import Frame, frame_reader
 from harec_edge.features.stream import FeatureStream, Sighting
 from harec_edge.models.loading import Model
+from harec_edge.models.session import BoundCall
 from harec_edge.results import Event, Prediction, Reason
 
 MAX_CAMERAS = 64
@@ -49,6 +52,7 @@ class MultiCamera(BaseRecognizer):
         )
         self._streams: dict[Hashable, FeatureStream] = {}
         self._steady_time = 0.0
+        self._step, self._classify = self._model.body.stepper(), self._model.classifier()
 
     def predict(
         self, frames: Sequence[Frame | None] | Mapping[Any, Frame | None], timestamp: float | None = None
@@ -69,7 +73,7 @@ class MultiCamera(BaseRecognizer):
                 raise HarecValueError(f"expected at most {MAX_CAMERAS} cameras, got {count}")
             time, elapsed = self._clock.tick(timestamp)
             self._steady_time += elapsed
-            sightings = {camera: self._observe(camera, picture) for camera, picture in pictures.items()}
+            sightings = self._observe(pictures)
             sizes = {camera: (picture.shape[1], len(picture)) for camera, picture in pictures.items()}
             return self._fusion.update(sightings, time, elapsed, sizes)
         finally:
@@ -83,10 +87,32 @@ class MultiCamera(BaseRecognizer):
         self._clock.reset()
         self._fusion.reset()
 
-    def _observe(self, camera: Hashable, picture: Frame) -> Sighting:
-        if camera not in self._streams:
-            self._streams[camera] = FeatureStream(
-                self._model.info.settings, self._model.body, people_only=self._people_only
-            )
-        seen = self._streams[camera].push(picture, self._steady_time)
-        return seen, None if seen.features is None else self._model.probabilities(seen.features)
+    def _observe(self, pictures: Mapping[Hashable, Frame]) -> dict[Hashable, Sighting]:
+        streams, model = self._streams, self._model
+        for camera in pictures:
+            if camera not in streams:
+                streams[camera] = FeatureStream(
+                    model.info.settings, model.body, people_only=self._people_only
+                )
+        questions = {
+            camera: streams[camera].show(each, self._steady_time) for camera, each in pictures.items()
+        }
+        answers = _together(self._step, {camera: each for camera, each in questions.items() if each})
+        seen = {camera: streams[camera].observe(answers.get(camera)) for camera in pictures}
+        rows = {camera: [each.features] for camera, each in seen.items() if each.features is not None}
+        chances = {camera: own.copy() for camera, (own,) in _together(self._classify, rows).items()}
+        return {camera: (each, chances.get(camera)) for camera, each in seen.items()}
+
+
+def _together(
+    call: BoundCall, inputs: Mapping[Hashable, Sequence[NDArray[Any]]]
+) -> dict[Hashable, list[NDArray[Any]]]:
+    """Each camera's outputs, from one run of the graph for all."""
+    if len(inputs) < 2:
+        return {camera: call(*own) for camera, own in inputs.items()}
+    outputs = call(*map(np.concatenate, zip(*inputs.values(), strict=True)))
+    edges = pairwise(accumulate((len(own[0]) for own in inputs.values()), initial=0))
+    return {
+        camera: [rows[first:last] for rows in outputs]
+        for camera, (first, last) in zip(inputs, edges, strict=True)
+    }

@@ -63,6 +63,7 @@ class Recognizer(BaseRecognizer):
         self._read = frame_reader(pixel_format, size)
         self._shape: tuple[int, ...] = ()
         self._size = (0, 0)
+        self._classify = self._model.classifier()
         self._last_rows, self._last_answer = b"", np.empty(0, np.float32)
 
     def predict(
@@ -132,7 +133,7 @@ class Recognizer(BaseRecognizer):
     def _probabilities(self, rows: NDArray[np.float32]) -> NDArray[np.float32]:
         """People who do not move give the same rows again and again."""
         if (content := rows.tobytes()) != self._last_rows:
-            self._last_answer, self._last_rows = self._model.probabilities(rows), content
+            self._last_answer, self._last_rows = self._classify(rows)[0], content
         return self._last_answer
 
     def _finish(self, reason: Reason) -> tuple[Event, ...]:

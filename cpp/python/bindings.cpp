@@ -264,6 +264,7 @@ PYBIND11_MODULE(_core, module) {
   module.attr("PATCH_SHAPE") =
       py::make_tuple(harec::kGlimpseChannels, harec::kGlimpseSide, harec::kGlimpseSide);
   module.attr("GEOMETRY_SIZE") = harec::kGeometrySize;
+  module.attr("GLIMPSE_SECONDS") = harec::kGlimpseSeconds;
   py::dict sizes;
   for (const std::string& name : harec::descriptor_names())
     sizes[name.c_str()] = harec::find_descriptor(name).size;

@@ -82,19 +82,21 @@ void Scene::State::look(ImageView frame, float elapsed, bool segmenting) {
   frame.shift_x = shift.x;
   frame.shift_y = shift.y;
   unpicked_s += elapsed;
+  seen = picker.view(frame);
   if (skimmed) {
-    seen = picker.view(frame);
     for (const TrackState& track : tracker.tracks()) {
       if (!track.stays_put()) shrink_frame(seen, grid, track.rect().grown(kSkimMargin), image);
     }
     return;
   }
+  shrink_frame(seen, grid, grid.bounds(), image);  // first, so that the picker finds its rows in the cache
   const float waited = std::exchange(unpicked_s, 0);
-  const bool switched = segmenting && segmenter.knows(grid) &&
-                        picker.update(frame, grid, allowed, segmenter.foreground(), waited);
-  seen = picker.view(frame);
-  shrink_frame(seen, grid, grid.bounds(), image);
-  if (switched) picker.translate(frame, image, segmenter.foreground(), segmenter.recolour());
+  if (segmenting && segmenter.knows(grid) &&
+      picker.update(frame, grid, allowed, segmenter.foreground(), waited)) {
+    seen = picker.view(frame);
+    shrink_frame(seen, grid, grid.bounds(), image);
+    picker.translate(frame, image, segmenter.foreground(), segmenter.recolour());
+  }
 }
 
 const Bytes& Scene::State::foreground(bool fresh) {

@@ -7,13 +7,13 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from harec_edge.models.body import POSTURES, BodyNetwork
+from harec_edge._core import GLIMPSE_SECONDS
+from harec_edge.models.body import POSTURES
 from harec_edge.results import Posture
 
 _SMOOTHING_S = 0.25
 _SETTLING_S = 4.0  # after a movement, for which the network may still change its mind
 _CERTAIN = 0.97
-_USUAL_STEP_S = 0.2
 
 
 class Glimpses(NamedTuple):
@@ -64,27 +64,31 @@ class _Body:
 
 
 class Bodies:
-    """Runs the network on each round of glimpses."""
+    """Keeps the network's answers from one round of glimpses to the next."""
 
-    def __init__(self, network: BodyNetwork) -> None:
-        self._network = network
-        self._blank = np.zeros(network.state_size, np.float32)
+    def __init__(self, state_size: int) -> None:
+        self._blank = np.zeros(state_size, np.float32)
         self.postures: dict[int, Posture] = {}  # replaced and never changed, because observations keep it
         self._known: dict[int, _Body] = {}
         self._recalled: dict[int, _Body] = {}  # until the core first shows anything
 
-    def update(self, glimpses: Glimpses, targets: Sequence[int]) -> NDArray[np.float32]:
-        """Returns the network's steering for each glimpse. Whoever is not among `targets` is forgotten."""
+    def question(self, glimpses: Glimpses, targets: Sequence[int]) -> tuple[NDArray[Any], ...]:
+        """The network's inputs. Whoever is not among `targets` is forgotten."""
         ids, patches, geometry, _ = glimpses
-        known = self._known = {each: self._known[each] for each in targets if each in self._known}
+        self._known = {each: self._known[each] for each in targets if each in self._known}
         if self._recalled:
             self._resume(ids, geometry)
-        states, postures, moving, steering = self._network.step(patches, geometry, self.embeddings(ids))
-        rows = zip(ids, states, postures.tolist(), moving.tolist(), geometry[:, 0].tolist(), strict=True)
-        for person, state, probabilities, movement, elapsed in rows:
+        return patches, geometry, self.embeddings(ids)
+
+    def hear(self, glimpses: Glimpses, answer: Sequence[NDArray[np.float32]]) -> NDArray[np.float32]:
+        """Takes the network's outputs, and returns its steering for each glimpse."""
+        known, (states, postures, moving, steering) = self._known, answer
+        steps, chances, movements = glimpses.geometry.tolist(), postures.tolist(), moving.tolist()
+        for row, person in enumerate(glimpses.ids):
+            state = states[row].copy()
             if person not in known:
-                known[person] = _Body(state, probabilities)
-            known[person].update(state, probabilities, movement, elapsed)
+                known[person] = _Body(state, chances[row])
+            known[person].update(state, chances[row], movements[row], steps[row][0])
         self.postures = {person: body.posture for person, body in known.items()}
         return steering
 
@@ -92,7 +96,7 @@ class Bodies:
         """To the core these glimpses are everyone's first, but the network is to go on where it was."""
         for person, row in zip(ids, geometry, strict=True):
             if person in self._recalled:
-                self._known[person], row[0] = self._recalled[person], _USUAL_STEP_S
+                self._known[person], row[0] = self._recalled[person], GLIMPSE_SECONDS
         self._recalled = {}
 
     def recollections(self) -> dict[int, Recollection]:

@@ -1,6 +1,6 @@
 """Frames in, feature rows out: the one path that both training and `Recognizer` take."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -82,9 +82,11 @@ class FeatureStream:
                 f"expected 0 or {size_of_state} (the network's) as embedding, got {settings.embedding}"
             )
         self._body = body
-        self._bodies = Bodies(body) if body else None
+        self._bodies = Bodies(body.state_size) if body else None
+        self._step = body.stepper() if body else None
         self._embeds = settings.embedding > 0
         self._postures: Mapping[int, Posture] = {}
+        self._shown: tuple[float, _core.Status, People] = 0.0, _core.Status.CALIBRATING, ()
         # What the last frame gave for people and things alike, from which a body network is trained.
         self.glimpses: Glimpses | None = None
         self.rows: tuple[tuple[int, ...], NDArray[np.float32] | None] = (), None
@@ -97,6 +99,17 @@ class FeatureStream:
         boxes: ArrayLike | None = None,
         mask: NDArray[np.generic] | None = None,
     ) -> Observation:
+        question = self.show(frame, timestamp, boxes, mask)
+        return self.observe(self._step(*question) if question and self._step else None)
+
+    def show(
+        self,
+        frame: Frame,
+        timestamp: float | None,
+        boxes: ArrayLike | None = None,
+        mask: NDArray[np.generic] | None = None,
+    ) -> tuple[NDArray[Any], ...] | None:
+        """The first half of `push`. Returns the body network's inputs, if it is due to run."""
         picture = self._read(frame)
         rows = None if boxes is None else checked_boxes(boxes, "boxes")
         if mask is not None:
@@ -109,9 +122,16 @@ class FeatureStream:
         status, people, described, features, glimpses = self._pipeline.push(picture, elapsed, rows, mask)
         self.glimpses = Glimpses(*glimpses) if glimpses else None
         self.rows = described, features
-        bodies = self._bodies
-        if bodies and self.glimpses:
-            people = self.steer(bodies.update(self.glimpses, self._pipeline.targets()))
+        self._shown = time, status, people
+        if self.glimpses and self._bodies:
+            return self._bodies.question(self.glimpses, self._pipeline.targets())
+        return None
+
+    def observe(self, answer: Sequence[NDArray[np.float32]] | None) -> Observation:
+        """The second half, which takes the network's outputs."""
+        (time, status, people), (described, features), bodies = self._shown, self.rows, self._bodies
+        if answer and bodies and self.glimpses:
+            people = self.steer(bodies.hear(self.glimpses, answer))
             self._postures = bodies.postures
         if features is not None:
             described, features = _rows_of(people, described, features)

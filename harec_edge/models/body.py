@@ -5,12 +5,11 @@ import hashlib
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from harec_edge._core import GEOMETRY_SIZE, PATCH_SHAPE
 from harec_edge.errors import ModelError
 from harec_edge.features.settings import MAX_EMBEDDING
-from harec_edge.models.session import Session
+from harec_edge.models.session import BoundCall, Session
 from harec_edge.results import Posture
 
 POSTURES: tuple[Posture, ...] = ("standing", "sitting", "lying")  # the columns of the output `posture`
@@ -36,10 +35,11 @@ class BodyNetwork:
             raise ModelError(
                 f"expected a body network with the inputs patch, geometry and state, got {inputs}"
             )
-        blank = [
-            np.zeros((2, *shape), np.uint8 if name == "patch" else np.float32) for name, _, shape in inputs
-        ]
-        found = [(np.asarray(each).dtype.name, np.shape(each)) for each in self.step(*blank)]  # type: ignore[arg-type]
+        blank = {
+            name: np.zeros((2, *shape), np.uint8 if name == "patch" else np.float32)
+            for name, _, shape in inputs
+        }
+        found = [(np.asarray(each).dtype.name, np.shape(each)) for each in self._session.run(_OUTPUTS, blank)]
         if found != [
             ("float32", shape) for shape in ((2, self.state_size), (2, len(POSTURES)), (2,), (2, 6))
         ]:
@@ -49,11 +49,11 @@ class BodyNetwork:
     def digest(self) -> str:
         return hashlib.sha256(self.data).hexdigest()
 
-    def step(
-        self, patches: NDArray[np.uint8], geometry: NDArray[np.float32], states: NDArray[np.float32]
-    ) -> list[NDArray[np.float32]]:
-        """For each person: the next state, the chances of each posture and of movement, and steering."""
-        return self._session.run(_OUTPUTS, {"patch": patches, "geometry": geometry, "state": states})
+    def stepper(self) -> BoundCall:
+        """Takes patches, geometry and states. Gives the next states, the chances of each posture and of
+        movement, and steering.
+        """
+        return BoundCall(self._session, _OUTPUTS)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return body_network, (self.data,)

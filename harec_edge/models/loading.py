@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from harec_edge.errors import HarecTypeError, ModelError
 from harec_edge.models.body import BodyNetwork, body_network
 from harec_edge.models.metadata import BODY_KEY, METADATA_KEY, ModelInfo
-from harec_edge.models.session import Session
+from harec_edge.models.session import BoundCall, Session
 
 BUILTIN_PATH = Path(__file__).parents[1] / "data" / "builtin.onnx"
 MAX_MODEL_BYTES = 256 * 2**20
@@ -41,6 +41,10 @@ class Model:
     def probabilities(self, rows: NDArray[np.float32]) -> NDArray[np.float32]:
         """A row of probabilities, in the order of `info.labels`, for each feature row."""
         return self._session.run(_OUTPUTS, {"features": rows})[0]
+
+    def classifier(self) -> BoundCall:
+        """The same for one thread, frame after frame. The probabilities are its only result."""
+        return BoundCall(self._session, _OUTPUTS)
 
     def _load(self, data: bytes, name: str) -> None:
         self._session = Session(data, name)

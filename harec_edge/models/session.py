@@ -1,6 +1,7 @@
 """One ONNX graph in onnxruntime, on one thread and with no access to other files."""
 
 import os
+from collections.abc import Sequence
 from typing import Any
 
 from numpy.typing import NDArray
@@ -8,6 +9,7 @@ from numpy.typing import NDArray
 from harec_edge.errors import ModelError
 
 _ZIP_SIGNATURE = b"PK\x03\x04"
+_MOST_BINDINGS = 16  # counts of rows; many cameras with many people could otherwise have hundreds
 
 
 class Session:
@@ -30,7 +32,53 @@ class Session:
         try:
             results: list[NDArray[Any]] = self._session.run(outputs, inputs)
         except Exception as error:
-            raise ModelError(f"{self.name}: its graph failed: {_first_line(error)}") from None
+            raise self._failure(error) from None
+        return results
+
+    def bind(
+        self, outputs: list[str], examples: Sequence[NDArray[Any]]
+    ) -> tuple[Any, list[NDArray[Any]], list[NDArray[Any]]]:
+        """A binding for `run_bound`, and the buffers of its inputs and outputs, which must outlive it."""
+        buffers = {name: each.copy() for (name, _, _), each in zip(self.inputs, examples, strict=True)}
+        results = [each.copy() for each in self.run(outputs, buffers)]
+        binding = self._session.io_binding()
+        for name, each in buffers.items():
+            binding.bind_input(name, "cpu", 0, each.dtype, each.shape, each.ctypes.data)
+        for name, each in zip(outputs, results, strict=True):
+            binding.bind_output(name, "cpu", 0, each.dtype, each.shape, each.ctypes.data)
+        return binding, list(buffers.values()), results
+
+    def run_bound(self, binding: Any) -> None:
+        try:
+            self._session.run_with_iobinding(binding)
+        except Exception as error:
+            raise self._failure(error) from None
+
+    def _failure(self, error: Exception) -> ModelError:
+        return ModelError(f"{self.name}: its graph failed: {_first_line(error)}")
+
+
+class BoundCall:
+    """Runs a session in buffers that are kept, rather than made for every run. For one thread.
+
+    The results are overwritten by the next call with as many rows.
+    """
+
+    def __init__(self, session: Session, outputs: list[str]) -> None:
+        self._session, self._outputs = session, outputs
+        self._by_rows: dict[int, tuple[Any, list[NDArray[Any]], list[NDArray[Any]]]] = {}
+
+    def __call__(self, *inputs: NDArray[Any]) -> list[NDArray[Any]]:
+        """Takes the graph's inputs in their order."""
+        rows = len(inputs[0])
+        if rows not in self._by_rows:
+            if len(self._by_rows) == _MOST_BINDINGS:
+                del self._by_rows[next(iter(self._by_rows))]
+            self._by_rows[rows] = self._session.bind(self._outputs, inputs)
+        binding, buffers, results = self._by_rows[rows]
+        for buffer, values in zip(buffers, inputs, strict=True):
+            buffer[...] = values
+        self._session.run_bound(binding)
         return results
 
 
