@@ -3,7 +3,7 @@ import pytest
 
 from harec_edge import HarecError, Model, MultiCamera, Recognizer, base
 from support.models import direction_model
-from support.scenes import film, room, walker
+from support.scenes import film, room, walker, waver
 
 
 def starts(results):
@@ -71,3 +71,14 @@ def test_people_who_do_something_else_do_not_veto_a_fall(walk):
     own = [alone.predict(frame[:, ::-1], time) for frame, time in walk]
     assert starts(results) == starts(own) == ["fall"]
     assert results[-1].people[0].box == own[-1].people[0].box
+
+
+def test_cameras_that_share_a_run_of_the_networks_get_their_own_answers():
+    """Each sees someone else, at the same moments. Swapping them must change nothing."""
+    views = list(zip(film(walker), film(waver), strict=True))
+    one, other = MultiCamera(people_only=False), MultiCamera(people_only=False)
+    for (walking, time), (waving, _) in views:
+        first = one.predict({"a": walking, "b": waving, "c": walking}, time)
+        second = other.predict({"b": waving, "c": walking, "a": walking}, time)
+        assert (first.label, first.confidence) == (second.label, pytest.approx(second.confidence, abs=1e-3))
+    assert first.label == "walk"

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from harec_edge import HarecValueError, Model, MultiCamera, Recognizer
+from harec_edge import Block, FeatureSettings, HarecValueError, Model, MultiCamera, Recognizer
 from harec_edge.features.stream import FeatureStream
 from support.models import TRAJECTORY, direction_model, shape_body
 from support.scenes import draw_figure, film, room, walker, waver
@@ -175,3 +175,35 @@ def test_tiles_are_no_screen():
     tiles = np.kron(np.indices((4, 4)).sum(axis=0) % 2 * 60 + 140, np.ones((60, 80))).astype(np.uint8)
     frames = film(lambda time: waver(time, 120, 116, 48), background=tiles)
     assert all(judged(frames, lambda _: STANDING)[15:])
+
+
+@pytest.mark.parametrize("window_s", [1, 6])
+def test_rows_stop_changing_for_someone_at_rest_and_go_on_when_they_move(window_s):
+    def rests(time):
+        return stops(time) if time < 16 else enters(time - 14)
+
+    settings = FeatureSettings((Block("activity", window_s=window_s), Block("edges", window_s=window_s)))
+    stream, rng, rows = FeatureStream(settings, None, people_only=True), np.random.default_rng(0), {}
+    for frame, time in film(rests, seconds=17.5, fps=10):
+        seen = stream.push(frame + rng.integers(0, 3, frame.shape, np.uint8), time)
+        if stream.glimpses:
+            stream.steer(np.array([STANDING] * len(stream.glimpses.ids), np.float32))
+        if seen.features is not None:
+            rows[time] = seen.features[0]
+    walking, resting, again = (
+        np.array([row for time, row in rows.items() if start <= time < end])
+        for start, end in ((1.5, 2), (13, 16), (17, 18))
+    )
+    assert len(resting) == 15
+    assert len(np.unique(resting, axis=0)) <= 3
+    assert resting[:, 0].max() < 0.1 * walking[:, 0].mean() < again[:, 0].min()
+
+
+@pytest.mark.parametrize("fps", [25, 30, 60])
+def test_the_foreground_keeps_up_on_frames_that_are_only_skimmed(fps):
+    stream = FeatureStream(TRAJECTORY, None)
+    for frame, time in film(enters, seconds=2.2, fps=fps):
+        stream.push(frame, time)
+        if time > 1.5:
+            found, truth = stream.foreground() > 0, silhouette(enters(time))
+            assert (found & truth).sum() > 0.9 * truth.sum()

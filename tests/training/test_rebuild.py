@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from harec_edge import Model, Recognizer
+from harec_edge.models.body import BodyNetwork
 from harec_export.builtin.__main__ import main
 from harec_export.builtin.course import batches, render_course
 from harec_export.render import render_action, scripted_motion
@@ -56,6 +57,21 @@ def test_it_goes_on_after_a_stop_and_writes_a_model_that_runs(mocap, torch, monk
     recognizer = Recognizer(model, people_only=False)  # two passes do not make it sure of anyone
     people = [person for each in render_action("walk") for person in recognizer.predict(*each).people]
     assert any(person.label and person.posture for person in people)
+
+
+def test_the_integer_graph_remembers_as_the_trained_network_does(mocap, workers, torch):
+    from harec_export.builtin.fitting import Course, answers, new_networks
+    from harec_export.builtin.graphs import body_graph
+
+    lessons = render_course(mocap, None, range(8), 0, mocap / "few.lessons", workers)
+    course = Course(lessons, torch.device("cpu"))
+    networks = new_networks(course, 0).eval()
+    told = answers(networks, course, 1)
+    step = BodyNetwork(body_graph(networks.body, told).SerializeToString()).stepper()
+    state = np.ones_like(told["state"][:1])  # which a first glimpse must wipe
+    for patch, geometry, expected in zip(told["patch"], told["geometry"], told["state"], strict=True):
+        state = step(patch[None], geometry[None], state)[0]
+        assert np.linalg.norm(state - expected) < 0.1 * np.linalg.norm(expected)
 
 
 @pytest.mark.usefixtures("torch")

@@ -1,5 +1,5 @@
 from dataclasses import replace
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import numpy as np
 import pytest
@@ -9,8 +9,17 @@ from scipy.ndimage import center_of_mass
 
 from harec_edge.errors import DataError, HarecError
 from harec_export import _raycast
-from harec_export.render import ACTIONS, MocapLibrary, render_action, render_motions, scripted_motion
+from harec_export.builtin.targets import UNDECIDED, pose_measures, right_labels, shown_gesture
+from harec_export.render import (
+    ACTIONS,
+    MocapLibrary,
+    gesture_motion,
+    render_action,
+    render_motions,
+    scripted_motion,
+)
 from harec_export.render.camera import aim_camera
+from harec_export.render.gestures import GESTURE_LABELS
 from harec_export.render.materials import texture_bank
 from harec_export.render.sensor import Lens
 from harec_export.render.skeleton import ANKLES, HANDS, HEAD, KNEES, PELVIS, rotation
@@ -159,3 +168,29 @@ def test_a_shadow_falls_away_from_the_lamp():
     lamp = np.hstack(Lamp(np.array([-20.0, 20, 0]), softness=0.01, shadow=0.5)).astype(np.float32)
     floor = np.array([[1, -1, 1, 5], [0, 0, 0, 0], [0, 0, 1, 0]], np.float32)[:, None]
     assert (_raycast.shade(post, lamp, floor)[0] < 0.6).tolist() == [True, False, False, False]
+
+
+@quick
+@given(seed=st.integers(0, 2**32))
+def test_a_made_up_gesture_is_never_taught_as_a_fall_and_is_numbered_once_it_shows(seed):
+    motion = gesture_motion(np.random.default_rng(seed))
+    assert motion.joints[..., 1].min() > 0
+    span = next(span for span in motion.spans if span.label in GESTURE_LABELS)
+    assert "fall" not in right_labels(motion.spans, span.end - 0.01, 0)
+    assert shown_gesture(motion.spans, span.start + 0.1, 0) == UNDECIDED
+    assert shown_gesture(motion.spans, span.end, 0) == GESTURE_LABELS[span.label]
+
+
+def test_two_performances_of_a_gesture_are_more_alike_than_two_gestures():
+    def hands(seed):
+        motion = gesture_motion(np.random.default_rng(seed))
+        span = next(span for span in motion.spans if span.label in GESTURE_LABELS)
+        poses = [
+            pose_measures(each, each, 1)[3:8] for each in motion.at(np.linspace(span.start, span.end, 12))
+        ]
+        return span.label, np.mean(poses, axis=0)
+
+    distances = {True: [], False: []}
+    for (label, first), (other, second) in combinations(map(hands, range(120)), 2):
+        distances[label == other].append(np.linalg.norm(first - second))
+    assert 0 < np.median(distances[True]) < 0.5 * np.median(distances[False])
