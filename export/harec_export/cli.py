@@ -28,7 +28,7 @@ _ONLY_FOR_CLIPS = ("fuse", "masks", "cropped")
 _ONLY_CONTINUOUS = ("labels", "colour")
 _STORE_HELP = "Store the confidence that a label's event needs. Repeatable."
 _SHARED_OPTIONS = (
-    click.argument("data", type=click.Path(path_type=Path)),
+    click.argument("data", type=click.Path(path_type=Path), nargs=-1, required=True),
     click.option("--method", default="default", metavar="NAME", help="default, radial-svm or hybrid-mil."),
     click.option("--features", metavar="NAME", help="Replace the method's features."),
     click.option("--classifier", metavar="NAME", help="Replace the method's classifier."),
@@ -102,7 +102,7 @@ def _say_exported(path: Path, difference: float) -> None:
 @threshold_option(help=_STORE_HELP)
 @click.option("--estimate/--no-estimate", default=True, help="End with a held-out estimate.  [default: on]")
 def train(
-    data: Path,
+    data: tuple[Path, ...],
     out: Path,
     thresholds: tuple[tuple[str, float], ...],
     estimate: bool,
@@ -114,6 +114,7 @@ def train(
     """Train on labelled clips.
 
     DATA is a folder with a sub-folder of videos for each label, or a CSV file with path and label columns.
+    Several are joined.
     """
     from harec_export import Recipe, read_dataset
     from harec_export.evaluation import summary
@@ -122,7 +123,7 @@ def train(
     clips, workers = read_dataset(data), _workers(jobs, scheduler, cache)
     checkpoint = out.with_suffix(".skops") if out.suffix.lower() == ".onnx" else out
     for output in (out, checkpoint):
-        _check_output(output, clips, data)
+        _check_output(output, clips, *data)
     trained = trainer.train(clips, Recipe(**recipe, thresholds=dict(thresholds)), workers=workers)
     _print(summary.training_lines(trained))
     trained.checkpoint.save(checkpoint)
@@ -200,7 +201,7 @@ def _check_eval_options(model: str | None, by: str | None, continuous: bool) -> 
 @click.option("--report", type=_OUTPUT, metavar="HTML", help="Write a self-contained page.")
 @_shared_options
 def evaluate(
-    data: Path,
+    data: tuple[Path, ...],
     model: str | None,
     by: str | None,
     folds: int | None,
@@ -227,7 +228,7 @@ def evaluate(
 
     clips, workers = read_dataset(data, continuous=continuous), _workers(jobs, scheduler, cache)
     if report:
-        _check_output(report, clips, data, Path(model or data))
+        _check_output(report, clips, *data, Path(model or data[0]))
     if continuous:
         choices = {"labels": labels, "by": by, "thresholds": dict(thresholds), "colour": colour}
         _evaluate_events(clips, model or "", choices, as_json, report, workers)

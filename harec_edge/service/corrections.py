@@ -6,7 +6,7 @@ from harec_edge.service.storage import Storage, size_of
 from harec_edge.sources import open_source
 
 # Training takes the whole clip for its label, so it holds little but the action.
-_BEFORE_S, _AFTER_S = 1.5, 3.0
+BEFORE_S, AFTER_S = 1.5, 3.0
 
 
 def can_name_a_folder(label: str) -> bool:
@@ -22,7 +22,7 @@ def save_correction(storage: Storage, entry_id: str, clip: str, since: float, la
         raise HarecError(f"corrections fill half of storage.max_mb: move them out of {storage.corrections}")
     moment, path = max(since - rows[0]["time"], 0), storage.corrections / label / f"{entry_id}.mp4"
     with open_source(storage.clip(clip)) as source:
-        stretch = (each for each in source.pictures() if -_BEFORE_S <= each.timestamp - moment <= _AFTER_S)
+        stretch = (each for each in source.pictures() if -BEFORE_S <= each.timestamp - moment <= AFTER_S)
         if not storage.attempt(lambda: encode_pictures(path, stretch, source.fps)):
             raise HarecError("the disk is full, or cannot be written")
     if not path.exists():

@@ -18,6 +18,7 @@ from sklearn.preprocessing import normalize
 from harec_edge.models.loading import BUILTIN_PATH, Model
 from harec_edge.models.metadata import ModelInfo
 from harec_export.builtin import EXAMPLES_PATH
+from harec_export.builtin.corrections import Corrected, correcting
 from harec_export.builtin.frozen import FrozenClassifier, Rows
 from harec_export.builtin.targets import RESTING
 from harec_export.onnx_export.graph import Graph, register_converter
@@ -39,7 +40,7 @@ class ExtendedNetwork(ClassifierMixin, BaseEstimator):
     def fit(self, X: Rows, y: NDArray[np.str_], bags: NDArray[np.int64]) -> Self:
         self.network_, self.sharpness_ = FrozenClassifier.builtin(), _SHARPNESS
         old_labels = np.array(builtin_info().labels)
-        self.classes_ = np.union1d(old_labels, y)
+        self.classes_ = np.union1d(old_labels, y[y != _DEFER])
         embeddings, probabilities = self.network_.answer(X)
         acting = self._acting(X, old_labels[probabilities.argmax(axis=1)], y, bags)
         taught, labels = normalize(embeddings[acting]), y[acting]
@@ -108,7 +109,7 @@ class ExtendedNetwork(ClassifierMixin, BaseEstimator):
 register_converter(ExtendedNetwork, lambda graph, estimator, features: estimator.to_graph(graph, features))
 
 # What skops must trust to load a checkpoint of an extended model.
-TRUSTED_TYPES: tuple[type, ...] = (ExtendedNetwork, FrozenClassifier)
+TRUSTED_TYPES: tuple[type, ...] = (Corrected, ExtendedNetwork, FrozenClassifier)
 
 
 @functools.cache
@@ -119,9 +120,18 @@ def builtin_info() -> ModelInfo:
 
 def fit_extension(
     X: Rows, y: NDArray[np.str_], *, bags: NDArray[np.int64], groups: Any, seed: int
-) -> ExtendedNetwork:
+) -> ExtendedNetwork | Corrected:
     """A classifier of the built-in labels and those in `y`, with the contract of `fit_classifier`.
 
     One new label is enough. `groups` is not used, because nothing here is tuned by cross-validation.
     """
-    return ExtendedNetwork(seed).fit(X, np.asarray(y, str), bags)
+    y = np.asarray(y, str)
+    local = correcting(X, y, bags, builtin_info())
+    if local.all():
+        return Corrected(FrozenClassifier.builtin(), seed).fit(X, y, bags, builtin_info())
+    extended = ExtendedNetwork(seed).fit(X, np.where(local, _DEFER, y), bags)
+    return (
+        Corrected(extended, seed).fit(X[local], y[local], bags[local], builtin_info())
+        if local.any()
+        else extended
+    )

@@ -42,18 +42,25 @@ class Clip:
         return f"{self.path.parent.name}/{self.path.name}{stretch}"
 
 
-Data = str | os.PathLike[str] | Sequence[Clip]
+Source = str | os.PathLike[str]
+Data = Source | Sequence[Clip | Source]
 
 
 def read_dataset(data: Data, *, continuous: bool = False) -> list[Clip]:
     """Reads a folder with a sub-folder of videos for each label, or a CSV file with `path` and `label`.
 
-    The rows of a `continuous` list only mark actions, so one may be an instant, and two may share a stretch.
+    A list may hold several of those, and clips. The rows of a `continuous` list only mark actions, so one may
+    be an instant, and two may share a stretch.
     """
     if not isinstance(data, str | os.PathLike):
         if not data:
             raise DataError("expected at least one clip, got none")
-        return list(data)
+        clips = [
+            clip
+            for each in data
+            for clip in ([each] if isinstance(each, Clip) else read_dataset(each, continuous=continuous))
+        ]
+        return clips if all(isinstance(each, Clip) for each in data) else _with_one_spelling(clips)
     source = Path(data)
     if not source.exists():
         raise DataError(f"expected a folder of clips or a CSV file, but {source} does not exist")

@@ -78,7 +78,8 @@ def estimate_lines(card: Scorecard, clips: int) -> Iterator[str]:
         yield f"False events were not measured: add clips of other movement, labelled {UNKNOWN}"
     else:
         yield f"{held_out}: {card.correct} right"
-        yield f"Their own event was raised in {card.detected}; false events: {count} ({an_hour:.1f} an hour)"
+        own = f"Their own event was raised in {card.detected}; false" if card.detected.total else "False"
+        yield f"{own} events: {count} ({an_hour:.1f} an hour)"
     if untested := clips - len(card.results):
         yield f"Clips left untested, as their action was missing from the other folds: {untested}"
     if by_clip:

@@ -33,8 +33,10 @@ class Training:
 
     @property
     def nobody_seen(self) -> list[Clip]:
-        """The clips of an action that gave nothing to learn from."""
-        return _nobody_seen(self.corpus)
+        """The clips of an action, or the corrections, that gave nothing to learn from."""
+        traced = zip(self.corpus.clips, self.corpus.traces[AS_FILMED], strict=True)
+        corrections = [clip for clip, trace in traced if clip.label == UNKNOWN and not len(trace.features)]
+        return _nobody_seen(self.corpus) + (corrections if self.recipe.extend else [])
 
     def estimate(self, workers: Workers | None = None) -> Scorecard:
         """Cross-validates the recipe on held-out people, else on held-out videos.

@@ -15,7 +15,8 @@ from selenium.webdriver.support.select import Select
 from harec_edge import open_source
 from harec_edge.view.access import Access
 from harec_edge.view.server import make_app
-from harec_export import read_dataset
+from harec_export import Clip, read_dataset
+from support.filmed import play
 from support.processes import FAKES, HAREC, run, wait_for
 from support.serving import Service, first, write_config
 
@@ -88,6 +89,19 @@ def test_another_site_cannot_acknowledge(served, origin):
 def test_a_correction_takes_only_the_models_labels(served, body):
     path = f"/api/entries/{served.alert}/wrong"
     assert ask(served, path, "POST", body, Cookie=served.cookie, Origin=served.url[:-1]).status == 400
+
+
+def test_a_fall_marked_wrong_trains_a_model_that_no_longer_raises_it(served, long_lie, tmp_path):
+    path, model = f"/api/entries/{served.alert}/wrong", tmp_path / "corrected.onnx"
+    answer = ask(served, path, "POST", {"label": "unknown"}, Cookie=served.cookie, Origin=served.url[:-1])
+    assert answer.status == 200
+    corrections = served.config.parent / "harec-data/corrections"
+    run(*HAREC, "train", corrections, "--extend", "builtin", "-o", model, "--no-cache", "--jobs", 1)
+    before, after = (
+        {event.label for event in play(each, Clip(long_lie, ""))[1]} for each in ("builtin", model)
+    )
+    assert "fall" in before - after
+    assert "wave" in after
 
 
 def test_on_a_network_it_answers_to_addresses_and_listed_names_and_slows_guessing():
