@@ -23,11 +23,11 @@ from harec_edge import Prediction, Recognizer
 from harec_edge.features.inputs import Frame
 from harec_export import Recipe, read_dataset, train
 from peers.opencv_pipeline import OpenCVPipeline
-from speed_footage import LAYOUTS, FrameLoop, from_pets, from_weizmann
+from speed_footage import LAYOUTS, FrameLoop, from_pets, from_weizmann, motionless
 
 VGA = (640, 480)
 SIZES = {"160x120": (160, 120), "640x480": VGA, "1080p": (1920, 1080), "4K": (3840, 2160)}
-WARM_UP = 150
+WARM_UP = 900  # frames, in which someone who has stopped comes to rest
 CALLS = 1500
 REPEATS = 3
 POSE_FRAMES = 300
@@ -87,6 +87,7 @@ def our_cases(data: Path) -> Iterator[tuple[str, Cost]]:
             yield f"{name} {layout}", harec(from_weizmann(data, size, layout), layout=layout)
     for people in (0, 4, 8):
         yield f"640x480 BGR, {people} people", harec(from_weizmann(data, VGA, people=people))
+    yield "640x480 BGR, a motionless person", harec(motionless(data, VGA))
     yield "640x480 BGR, noise of 8 levels", harec(from_weizmann(data, VGA, noise=8))
     yield "640x480 BGR, a busy square", harec(from_pets(data, VGA))
 

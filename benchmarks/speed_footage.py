@@ -29,12 +29,13 @@ LAYOUTS: dict[str, Callable[[Frame], Frame]] = {
 class FrameLoop:
     """An empty scene, then frames with people, played forwards and backwards for as long as wanted."""
 
-    def __init__(self, empty: Frame, frames: Sequence[Frame]) -> None:
-        self._empty = empty
+    def __init__(self, empty: Frame, frames: Sequence[Frame], once: int = 0) -> None:
+        """The first `once` frames are no part of the loop."""
+        self._opening, frames = [*[empty] * _LEAD_IN, *frames[:once]], frames[once:]
         self._copies = [np.array(frames) for _ in range(math.ceil(_LEAST_BYTES / len(frames) / empty.nbytes))]
 
     def play(self, count: int) -> list[tuple[Frame, float]]:
-        shown = itertools.chain([self._empty] * _LEAD_IN, self._laps())
+        shown = itertools.chain(self._opening, self._laps())
         return [(frame, index / FPS) for index, frame in enumerate(itertools.islice(shown, count))]
 
     def _laps(self) -> Iterator[Frame]:
@@ -46,11 +47,10 @@ def from_weizmann(
     data: Path, size: tuple[int, int], layout: str = "BGR", people: int = 1, noise: float = 2
 ) -> FrameLoop:
     """One walker, several people doing jumping jacks side by side, or nobody, with a sensor's noise."""
-    clips = read_dataset(data / "weizmann/clips.csv")
-    walk = _decode(next(clip.path for clip in clips if clip.label == "walk"))
-    empty = np.median(walk, axis=0).astype(np.uint8)
-    frames = walk[(len(walk) - _FRAMES) // 2 :][:_FRAMES] if people else [empty] * _FRAMES
+    empty, walk = _walker(data)
+    frames = walk if people else [empty] * _FRAMES
     if people > 1:
+        clips = read_dataset(data / "weizmann/clips.csv")
         jacks = [
             _around_the_actor(_decode(clip.path), 640 // people) for clip in clips if clip.label == "jack"
         ][:people]
@@ -61,14 +61,27 @@ def from_weizmann(
     return _as_filmed(empty, frames, size, layout, noise)
 
 
+def motionless(data: Path, size: tuple[int, int]) -> FrameLoop:
+    """The same walker, who then stops. Only the sensor's noise goes on."""
+    empty, walk = _walker(data)
+    return _as_filmed(empty, [*walk, *[walk[-1]] * _FRAMES], size, "BGR", 2, once=len(walk))
+
+
 def from_pets(data: Path, size: tuple[int, int]) -> FrameLoop:
     """A busy square. Filmed at 7 fps and played at 30, so everyone hurries."""
     frames = _decode(next((data / "pets09").glob("*.mp4")))
     return _as_filmed(np.median(frames[::40], axis=0).astype(np.uint8), frames[:250], size, "BGR", 0)
 
 
+def _walker(data: Path) -> tuple[Frame, list[Frame]]:
+    """The empty scene, and the middle of a walk across it."""
+    clips = read_dataset(data / "weizmann/clips.csv")
+    walk = _decode(next(clip.path for clip in clips if clip.label == "walk"))
+    return np.median(walk, axis=0).astype(np.uint8), walk[(len(walk) - _FRAMES) // 2 :][:_FRAMES]
+
+
 def _as_filmed(
-    empty: Frame, frames: Sequence[Frame], size: tuple[int, int], layout: str, noise: float
+    empty: Frame, frames: Sequence[Frame], size: tuple[int, int], layout: str, noise: float, once: int = 0
 ) -> FrameLoop:
     width, height = size
     grain = (
@@ -83,7 +96,7 @@ def _as_filmed(
         )
         for index, frame in enumerate([empty, *frames])
     ]
-    return FrameLoop(filmed[0], filmed[1:])
+    return FrameLoop(filmed[0], filmed[1:], once)
 
 
 def _decode(path: Path) -> list[Frame]:

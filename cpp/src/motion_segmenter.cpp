@@ -13,6 +13,9 @@ constexpr float kMinStepS = 0.001F;
 constexpr float kCalibrationS = 0.19F;
 constexpr float kYoungS = 5;
 constexpr float kSegmentIntervalS = 0.045F;  // every second frame at 25 or 30 a second
+// While everyone in view has long been at rest, and nothing else moves, half as often is enough.
+constexpr float kLongRestS = 25;
+constexpr float kRestingIntervalS = 0.11F;
 constexpr float kSweepIntervalS = 0.075F;
 constexpr float kLearnIntervalS = 0.19F;
 constexpr int kAbandoned = 2 * kStillnessPerS;  // foreground that is nobody's and this still is furniture
@@ -54,6 +57,7 @@ void MotionSegmenter::rebuild(const Grid& grid, const Bytes& image, const Warp& 
   backdrop_.expected = image;  // sized now, so that a later disturbance allocates nothing
   backdrop_.hidden = held_;
   settled_s_ = unswept_s_ = unlearnt_s_ = 0;
+  resting_ = false;
 }
 
 void MotionSegmenter::sweep_ghosts(const Bytes& image, const TrackStates& tracks) {
@@ -110,7 +114,7 @@ void MotionSegmenter::resume(const Backdrop& earlier, const Bytes& image, const 
 }
 
 bool MotionSegmenter::passes_over(const Grid& grid, float elapsed) const {
-  return knows(grid) && unsegmented_s_ + elapsed < kSegmentIntervalS;
+  return knows(grid) && unsegmented_s_ + elapsed < (resting_ ? kRestingIntervalS : kSegmentIntervalS);
 }
 
 Status MotionSegmenter::update(const Grid& grid, const Bytes& image, const Bytes& allowed, float elapsed,
@@ -138,6 +142,7 @@ const Bytes& MotionSegmenter::latest_foreground(const Bytes& image, const Bytes&
 
 void MotionSegmenter::segment(const Grid& grid, const Bytes& image, const Bytes& allowed, Tracker& tracker) {
   const float elapsed = std::max(std::exchange(unsegmented_s_, 0), kMinStepS);
+  resting_ = false;
   if (untracked_s_ == 0) backdrop_.hidden = foreground_.mask();
   if (!grid_.same_frame(grid.frame_width, grid.frame_height))
     start_over(grid, image, Warp::between(grid_, grid), tracker.tracks());
@@ -164,6 +169,9 @@ void MotionSegmenter::segment(const Grid& grid, const Bytes& image, const Bytes&
   }
   tracker.update(evidence, parts_, watch_.steady(), std::exchange(untracked_s_, 0));
   if (unlearnt_s_ >= kLearnIntervalS) learn(image, tracker.tracks());
+  const TrackStates& tracks = tracker.tracks();
+  const auto rests = [](const TrackState& track) { return track.stays_put() && track.still_s > kLongRestS; };
+  resting_ = !tracks.empty() && std::all_of(tracks.begin(), tracks.end(), rests);
 }
 
 }  // namespace harec

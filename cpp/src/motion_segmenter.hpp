@@ -56,6 +56,7 @@ class MotionSegmenter {
   Bytes held_;
   std::vector<Arrival> arrivals_;
   SignalWatch signal_;
+  bool resting_ = false;
   // latest_foreground() works on copies, so that asking changes no later result.
   Background spare_background_;
   Foreground spare_foreground_;

@@ -207,3 +207,12 @@ def test_the_foreground_keeps_up_on_frames_that_are_only_skimmed(fps):
         if time > 1.5:
             found, truth = stream.foreground() > 0, silhouette(enters(time))
             assert (found & truth).sum() > 0.9 * truth.sum()
+
+
+def test_someone_who_has_long_rested_is_followed_at_once_when_they_go():
+    still = film(stops, seconds=2.5, fps=20)
+    going = [(frame, 40 + time) for frame, time in film(lambda time: enters(2 + time), seconds=1, fps=20)]
+    frames = [*still, *((still[-1][0], index / 20) for index in range(50, 800)), *going]
+    people = judged(frames, lambda time: STANDING)
+    assert {tuple(dict(each)) for each in people[40:]} == {(people[40][0][0],)}
+    assert people[-14][0][1][0] + people[-14][0][1][2] > sum(people[-21][0][1][::2]) + 8

@@ -88,7 +88,7 @@ class Scene {
   // The last frame in grey at working size. After a skim it reads the rest, so the pixels must still be
   // there.
   ImageView working_luma();
-  // The foreground (0 or 255) at the same size, of the last frame that was segmented: under 0.045 s earlier.
+  // The foreground (0 or 255) at the same size, of the last frame that was segmented: under 0.11 s earlier.
   ImageView working_foreground() const;
   // Writes the last frame's own foreground, at its size and in packed rows. What has only just appeared may
   // be missing after a skim.
