@@ -13,7 +13,7 @@ from harec_edge.errors import HarecTypeError, HarecValueError, SourceError
 from harec_edge.features.clock import checked_number
 from harec_edge.sources.geometry import MAX_PIXEL_RATIO
 from harec_edge.sources.redaction import looks_like_url, redact_source
-from harec_edge.sources.source import Feed, PacketHook, Source, StatusChange
+from harec_edge.sources.source import Feed, PacketHook, Skipping, Source, StatusChange
 
 __all__ = ["Source", "StatusChange", "open_source"]
 
@@ -34,6 +34,7 @@ def open_source(
     pixel_ratio: float | None = None,
     certificate: str | os.PathLike[str] | None = None,
     on_packet: PacketHook | None = None,
+    skip_still: bool = False,
 ) -> Source:
     """Opens a source of `(frame, timestamp)` pairs, with timestamps in seconds from its first frame.
 
@@ -50,6 +51,8 @@ def open_source(
         pixel_ratio: A stored pixel's width over its height, in place of what the video declares.
         certificate: A PEM file to trust in place of the system's: the camera's own, or its issuer's.
         on_packet: Called with each compressed video packet and its timestamp, on the thread that decodes.
+        skip_still: Saves most of the decoding of H.264, H.265 and MJPEG while nothing moves. The last
+            picture is then repeated five times a second, and frames can come a key-frame interval late.
 
     Raises:
         SourceError: The source cannot be opened.
@@ -73,8 +76,9 @@ def open_source(
                 f"as pixel_ratio, got {pixel_ratio:g}"
             )
     trusted = None if certificate is None else Path(certificate)
-    feed = _open_feed(source, fps, size or (640, 480), timeout_s, reconnect, trusted, on_packet)
-    feed.on_packet = on_packet
+    skipping = Skipping() if skip_still else None
+    feed = _open_feed(source, fps, size or (640, 480), timeout_s, reconnect, trusted, on_packet, skipping)
+    feed.on_packet, feed.skipping = on_packet, skipping
     return Source(feed, colour, int(rotate), pixel_ratio)
 
 
@@ -86,6 +90,7 @@ def _open_feed(
     reconnect: bool,
     certificate: Path | None,
     on_packet: PacketHook | None,
+    skipping: Skipping | None,
 ) -> Feed:
     from harec_edge.sources import images, live, picamera, pipes, urls, usb, video
 
@@ -96,10 +101,10 @@ def _open_feed(
             first = server.connect()
             if isinstance(first, video.VideoFile):
                 return first
-            return live.LiveFeed(first, server.reconnect if reconnect else None, on_packet)
+            return live.LiveFeed(first, server.reconnect if reconnect else None, on_packet, skipping)
         if match := re.fullmatch(r"picamera(?::([0-9]+))?", text):
             connect = partial(picamera.PiCamera, int(match[1] or 0), size, fps, timeout_s)
-            return live.LiveFeed(connect(), connect if reconnect else None, on_packet)
+            return live.LiveFeed(connect(), connect if reconnect else None, on_packet, skipping)
         if re.fullmatch(r"[0-9]+", text):
             source = f"/dev/video{int(text)}"
         elif text == "-":
@@ -110,10 +115,12 @@ def _open_feed(
         )
     path = Path(text)
     if path.is_fifo() or (path == _STDIN and not path.is_file()):
-        return pipes.PipeFeed(None if path == _STDIN else path, fps, timeout_s, reconnect, on_packet)
+        return pipes.PipeFeed(
+            None if path == _STDIN else path, fps, timeout_s, reconnect, on_packet, skipping
+        )
     if path.is_char_device() or str(path).startswith(("/dev/video", "/dev/v4l/")):
         plug_in = partial(usb.UsbCamera, path, size, fps, timeout_s)
-        return live.LiveFeed(plug_in(), plug_in if reconnect else None, on_packet)
+        return live.LiveFeed(plug_in(), plug_in if reconnect else None, on_packet, skipping)
     if path.is_dir():
         return images.ImageFolder(path, fps)
     recording = video.open_video(path, fps)

@@ -55,6 +55,10 @@ class Backlog:
             pictures = self._pictures
             if self._live:
                 most = _MOST_PIXELS // (picture.frame.width * picture.frame.height)
+                if len(pictures) > most and (picture.late_s or pictures[0].picture.late_s):
+                    # What was held back comes as fast as it can be decoded, so it must wait for room.
+                    patience_s = pictures[0].due + _PATIENCE_S - now
+                    self._room.wait_for(lambda: len(pictures) <= most or self._interrupted, patience_s)
                 while pictures and (len(pictures) > most or pictures[0].due + _PATIENCE_S < now):
                     pictures.popleft()
             else:

@@ -12,6 +12,7 @@ _LONGEST_BUNCH_S = 1.5
 _LARGEST_BUNCH = 300
 _JITTER_S = 0.15
 _JITTER_GAIN = 0.3
+_EVEN_SHARE = 0.1
 
 
 class _Step(NamedTuple):
@@ -35,11 +36,20 @@ class Evener:
         self._seconds = self._frames = 0.0
         self._previous: tuple[float, int] | None = None  # the last closed bunch's stamp and size
         self._learnt = False
+        self._even_s = 0.0  # since a step was last unlike the period
         self._stamped_at_end = timing.by_arrival
         self._lead = 0.0  # time starts at the first bunch's first frame, which was filmed before its stamp
         self._time: float | None = None
 
     def add(self, moment: Moment) -> None:
+        even = abs(moment.step - self.period) < _EVEN_SHARE * self.period and not self._timing.by_arrival
+        self._even_s = self._even_s + moment.step if even else 0.0
+        in_step = self._previous and self._time == self._previous[0] + self._lead and not self._open
+        if in_step and self._even_s > _HISTORY_S:
+            # Nearly every frame of a sound stream: one more such step would teach nothing.
+            self._previous = moment.stamp, 1
+            moment.time = self._time = moment.stamp + self._lead
+            return
         if self._open and not (moment.step < self._reach_s() and self._has_room(moment)):
             self.flush(final=False)
         self._open.append(moment)

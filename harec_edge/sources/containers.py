@@ -16,7 +16,7 @@ from harec_edge.sources.source import Packet
 
 MAX_PIXELS = 8192 * 8192
 # Checked against a frame's header, before the decoder allocates it.
-_DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS)}
+DECODER_OPTIONS = {"max_pixels": str(MAX_PIXELS)}
 # These carry no times, and FFmpeg makes some up.
 UNTIMED_FORMATS = ("mpjpeg", "mjpeg", "jpeg_pipe", "h264", "hevc")
 # Five seconds by default, which a live source would have to wait.
@@ -42,7 +42,7 @@ def open_input(location: Any, name: str, options: dict[str, str], **arguments: A
                 location,
                 "r",
                 container_options=options,  # Kept from the decoder, which has a video_size of its own.
-                options=_DECODER_OPTIONS,
+                options=DECODER_OPTIONS,
                 metadata_errors="replace",
                 **arguments,
             )
@@ -62,7 +62,7 @@ def open_container(
     stream = container.streams.best("video")
     # FFmpeg's "tty" format would play a text file as a video of its text.
     if isinstance(stream, VideoStream) and stream.codec_context and container.format.name != "tty":
-        stream.codec_context.options = dict(_DECODER_OPTIONS)
+        stream.codec_context.options = dict(DECODER_OPTIONS)
         return container, stream
     container.close()
     raise SourceError(f"cannot read {name}: expected video, found none that can be decoded")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import deque
+from collections.abc import Iterable
 
 import av
 import numpy as np
@@ -29,7 +30,7 @@ class Decoder:
 
     def __init__(self, stream: VideoStream, reorders: bool, on_packet: PacketHook | None) -> None:
         self.damaged_at: float | None = None
-        self.frames = 0
+        self.frames = 0  # that it has made something of
         self._codec = stream.codec_context
         self._reorders = reorders
         self._on_packet = on_packet
@@ -38,7 +39,7 @@ class Decoder:
         self._serial = 0
         self._zero: float | None = None
         self._latest = -math.inf
-        self._skipping = False
+        self._dropping = False
         # The container's ratio overrules the codec's, which alone can change in mid-stream.
         ratio = stream.sample_aspect_ratio
         self._container_ratio = None if ratio == self._codec.sample_aspect_ratio else ratio
@@ -47,11 +48,27 @@ class Decoder:
         self._shown: av.VideoFrame | None = None
         self._blind_until = -math.inf
 
-    def decode(self, packet: Packet, time: float, skip: bool = False) -> list[Picture]:
+    def decode(self, packet: Packet, time: float, skip: bool = False) -> Iterable[Picture]:
         """`skip` saves the work, for this packet and for those that depend on it."""
-        self._skipping = skip or (self._skipping and not packet.is_keyframe)
+        pictures = self._decode(packet, time, skip)
+        self._pass_on(packet, time)  # Afterwards, because the hook may change it.
+        return pictures
+
+    def drain(self) -> Iterable[Picture]:
+        """The frames still inside the decoder when the packets have ended."""
+        pictures = self._pictures(None)
+        self._report()
+        return pictures
+
+    def _restart(self) -> None:
+        """Makes a drained decoder ready for a key frame."""
+        self._codec.flush_buffers()
+        self._times.clear()
+
+    def _decode(self, packet: Packet, time: float, skip: bool) -> list[Picture]:
+        self._dropping = skip or (self._dropping and not packet.is_keyframe)
         pictures = []
-        if not self._skipping:
+        if not self._dropping:
             self._serial += 1
             self._times.pop(self._serial - _MOST_IN_FLIGHT, None)
             if not packet.is_discard:
@@ -60,21 +77,22 @@ class Decoder:
             pts, packet.pts = packet.pts, self._serial
             pictures = self._pictures(packet)
             packet.pts = pts
-        if self._on_packet:
-            self._unreported.append((packet, time))
+        if self._unreported:
             self._report()
         return pictures
 
-    def drain(self) -> list[Picture]:
-        """The frames still inside the decoder when the packets have ended."""
-        pictures = self._pictures(None)
-        self._report()
-        return pictures
+    def _pass_on(self, packet: Packet, time: float) -> None:
+        """The first packets wait for the first frame, from which they are timed."""
+        if self._on_packet is None:
+            return
+        if self._zero is None:
+            self._unreported.append((packet, time))
+        else:
+            self._on_packet(packet, max(time - self._zero, 0.0))
 
     def _report(self) -> None:
-        while self._on_packet and self._unreported and self._zero is not None:
-            packet, time = self._unreported.popleft()
-            self._on_packet(packet, max(time - self._zero, 0.0))
+        while self._unreported and self._zero is not None:
+            self._pass_on(*self._unreported.popleft())
 
     def _pictures(self, packet: Packet | None) -> list[Picture]:
         try:

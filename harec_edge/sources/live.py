@@ -3,14 +3,14 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing
 from typing import Protocol
 
 from harec_edge.errors import SourceError
 from harec_edge.sources.backlog import Backlog
 from harec_edge.sources.picture import Picture
-from harec_edge.sources.source import Feed, Packet, PacketHook, StatusChange
+from harec_edge.sources.source import Feed, Packet, PacketHook, Skipping, StatusChange
 
 _log = logging.getLogger(__name__)
 
@@ -36,8 +36,9 @@ class Connection(Protocol):
     name: str
     fps: float
     on_packet: PacketHook | None
+    skipping: Skipping | None
 
-    def batches(self) -> Iterator[list[Picture]]:
+    def batches(self) -> Iterator[Iterable[Picture]]:
         """Yields what has come, timed from the first frame, within a limited time. Ends by raising `Lost`."""
 
     def close(self) -> None: ...
@@ -49,11 +50,16 @@ class LiveFeed(Feed):
     live = True
 
     def __init__(
-        self, connection: Connection, reconnect: Callable[[], Connection] | None, on_packet: PacketHook | None
+        self,
+        connection: Connection,
+        reconnect: Callable[[], Connection] | None,
+        on_packet: PacketHook | None,
+        skipping: Skipping | None,
     ) -> None:
         self.name = connection.name
         self.fps = connection.fps
         self.on_packet = on_packet
+        self.skipping = skipping
         self._reconnect = reconnect
         self._backlog = Backlog(live=True)
         self._closed = threading.Event()
@@ -79,6 +85,7 @@ class LiveFeed(Feed):
 
     def close(self) -> None:
         self._closed.set()
+        self._backlog.close()
         if threading.current_thread() is not self._thread:  # The garbage collector runs on any thread.
             self._thread.join(CLOSE_WAIT_S)
 
@@ -115,17 +122,20 @@ class LiveFeed(Feed):
 
     def _read(self, connection: Connection) -> None:
         self._session_start = None
+        connection.skipping = self.skipping
         if self.on_packet:
             connection.on_packet = self._pass_on
         for pictures in connection.batches():
             if self._closed.is_set():
                 return
-            for frame, timestamp, geometry in pictures:
-                self._latest = self._on_our_clock(timestamp)
+            for picture in pictures:
+                if self._closed.is_set():
+                    return
+                self._latest = self._on_our_clock(picture.timestamp)
                 was_lost, self._lost = self._lost, False
                 if was_lost:
                     _log.warning("%s is back", self.name)
-                self._backlog.put(Picture(frame, self._latest, geometry), after_gap=was_lost)
+                self._backlog.put(picture._replace(timestamp=self._latest), after_gap=was_lost)
 
     def _pass_on(self, packet: Packet, timestamp: float) -> None:
         if self.on_packet:

@@ -3,7 +3,6 @@
 import heapq
 import itertools
 from collections import deque
-from collections.abc import Iterator
 
 from av.video.stream import VideoStream
 
@@ -25,7 +24,8 @@ class PacketClock:
         self, stream: VideoStream, fps: float, timing: Timing | None, origin: float | None = None
     ) -> None:
         self._codec = stream.codec_context
-        self._tick = stream.time_base or 0
+        # Not a Fraction, whose arithmetic would cost more than all the rest.
+        self._tick, self._per_s = (stream.time_base or 0).as_integer_ratio()
         self._fps = fps
         self._timing = timing
         self._timeline = Timeline(fps, timing, origin) if timing else None
@@ -44,7 +44,7 @@ class PacketClock:
         """The stream's own time at timestamp 0."""
         return self._timeline.origin if self._timeline else None
 
-    def add(self, packet: Packet, arrival: float | None = None) -> Iterator[tuple[Packet, float]]:
+    def add(self, packet: Packet, arrival: float | None = None) -> list[tuple[Packet, float]]:
         """Returns the packets whose time is now known."""
         moment = Moment(0.0, arrival)
         self._waiting.append((packet, moment))
@@ -64,7 +64,7 @@ class PacketClock:
         """How long to wait for a packet before calling `flush`. None if nothing waits for that."""
         return self._timeline.patience_s() if self._timeline else None
 
-    def flush(self, final: bool = True) -> Iterator[tuple[Packet, float]]:
+    def flush(self, final: bool = True) -> list[tuple[Packet, float]]:
         """Returns the packets that waited for one that has not come."""
         if self._timeline:
             self._show(0, self._timeline)
@@ -78,9 +78,10 @@ class PacketClock:
         expected = self._stamp + 1 / self._fps
         if ticks is None:
             return expected
+        stamp = ticks * self._tick / self._per_s
         if self._shift is None:  # RTSP's first packets have no time, and the rest must follow on from them.
-            self._shift = expected - float(ticks * self._tick) if expected > 0 else 0.0
-        return float(ticks * self._tick) + self._shift
+            self._shift = expected - stamp if expected > 0 else 0.0
+        return stamp + self._shift
 
     def _sort(self, moment: Moment, is_key: bool, timeline: Timeline) -> None:
         """B-frames come after the frame that they precede, by at most the codec's depth."""
@@ -99,6 +100,8 @@ class PacketClock:
             self._sorted_to, _, moment = heapq.heappop(self._unsorted)
             timeline.add(moment)
 
-    def _release(self) -> Iterator[tuple[Packet, float]]:
-        while self._waiting and (time := self._waiting[0][1].time) is not None:
-            yield self._waiting.popleft()[0], time
+    def _release(self) -> list[tuple[Packet, float]]:
+        waiting, timed = self._waiting, []
+        while waiting and (time := waiting[0][1].time) is not None:
+            timed.append((waiting.popleft()[0], time))
+        return timed

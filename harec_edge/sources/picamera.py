@@ -11,7 +11,7 @@ from harec_edge.errors import SourceError
 from harec_edge.features.clock import ASSUMED_FPS
 from harec_edge.sources.live import Lost
 from harec_edge.sources.picture import Picture
-from harec_edge.sources.source import PacketHook
+from harec_edge.sources.source import PacketHook, Skipping
 
 _WHOLE_VIEW = 0.99  # of the sensor's area: binning can shave a few pixels
 
@@ -45,6 +45,7 @@ class PiCamera:
     """A running camera that delivers YUV420, whose first plane is the grey picture."""
 
     on_packet: PacketHook | None = None
+    skipping: Skipping | None = None
 
     def __init__(self, number: int, size: tuple[int, int], fps: float | None, timeout_s: float) -> None:
         self.name = f"picamera:{number}"

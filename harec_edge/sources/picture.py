@@ -32,11 +32,17 @@ _converters = _Converters()
 
 
 class Picture(NamedTuple):
-    """A frame as the decoder left it, its time in seconds, and how it is to be shown."""
+    """A frame as the decoder left it, its time in seconds, and how it is to be shown.
+
+    A source that skips gives some pictures `late_s` after their packets came, and `repeated` ones in place
+    of the frames that it did not decode.
+    """
 
     frame: VideoFrame
     timestamp: float
     geometry: Geometry = _AS_STORED
+    late_s: float = 0.0
+    repeated: bool = False
 
     def pixels(self, colour: bool) -> Pixels:
         """BGR, or read-only grey; upright, and with square pixels."""

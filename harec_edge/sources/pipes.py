@@ -5,17 +5,18 @@ import os
 import queue
 import select
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from harec_edge.errors import SourceError
 from harec_edge.features.clock import ASSUMED_FPS
-from harec_edge.sources.backlog import Backlog
+from harec_edge.sources.backlog import Backlog, News
 from harec_edge.sources.containers import BRIEF_ANALYSIS, open_container
 from harec_edge.sources.live import CLOSE_WAIT_S, Lost
 from harec_edge.sources.picture import Picture
-from harec_edge.sources.source import Feed, PacketHook, StatusChange
+from harec_edge.sources.source import Feed, PacketHook, Skipping, StatusChange
 from harec_edge.sources.timing import STREAMED
 from harec_edge.sources.video import VideoFile
 
@@ -32,11 +33,18 @@ class PipeFeed(Feed):
     """
 
     def __init__(
-        self, path: Path | None, fps: float | None, timeout_s: float, wait: bool, on_packet: PacketHook | None
+        self,
+        path: Path | None,
+        fps: float | None,
+        timeout_s: float,
+        wait: bool,
+        on_packet: PacketHook | None,
+        skipping: Skipping | None,
     ) -> None:
         self.name = "standard input" if path is None else str(path)
         self.fps = fps or ASSUMED_FPS
         self.on_packet = on_packet
+        self.skipping = skipping
         self._timeout_s = timeout_s
         self._wait = wait
         self._backlog = Backlog(live=False)
@@ -57,7 +65,7 @@ class PipeFeed(Feed):
         latest, stalled = None, False
         while True:
             try:
-                item = self._backlog.take(None if stalled or latest is None else self._timeout_s)
+                item = self._backlog.take() if stalled or latest is None else self._take_in_time()
             except queue.Empty:
                 stalled, loss = True, Lost(self.name, "timed out")
                 yield StatusChange("lost", latest or 0.0, loss.cause)
@@ -90,11 +98,21 @@ class PipeFeed(Feed):
                 return os.read(self._pipe, size)
         return b""
 
+    def _take_in_time(self) -> Picture | News:
+        """Raises `queue.Empty` once the writer has stalled. A packet that is held back shows it has not."""
+        deadline = time.monotonic() + self._timeout_s
+        while (left_s := deadline - time.monotonic()) > 0:
+            with suppress(queue.Empty):
+                return self._backlog.take(left_s)
+            if self.skipping:
+                deadline = self.skipping.held_at + self._timeout_s
+        return self._backlog.take(0)
+
     def _run(self, fps: float | None) -> None:
         try:
             opened = open_container(self, self.name, _OPTIONS)
             with closing(VideoFile(*opened, self.name, fps, STREAMED)) as video:
-                self.fps, video.on_packet = video.fps, self.on_packet
+                self.fps, video.on_packet, video.skipping = video.fps, self.on_packet, self.skipping
                 for picture in video.pictures():
                     if self._closed:
                         return

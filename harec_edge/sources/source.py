@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import math
+import time
 import weakref
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, Self, TypeAlias
 
 from harec_edge.features.clock import note_frame
@@ -15,6 +18,8 @@ if TYPE_CHECKING:
     from harec_edge.sources.picture import Picture, Pixels
 
 NO_TIMES = "%s has no timestamps: assuming %g frames a second; give fps if that is wrong"
+LONGEST_HOLD_S = 12.6  # of a packet while nothing moves: x264's 250 frames between key frames, at 20 fps
+_HOLDING_S = 0.5
 
 Packet: TypeAlias = "av.Packet[Any]"
 PacketHook: TypeAlias = Callable[["Packet", float], object]
@@ -29,6 +34,15 @@ class StatusChange(NamedTuple):
     cause: str | None = None
 
 
+@dataclass
+class Skipping:
+    """What the consumer of a source that skips, and its decoder, tell each other. Times are monotonic."""
+
+    paused_until: float = -math.inf
+    held_at: float = -math.inf  # when a packet was last held back
+    frames: int = 0  # that were never decoded
+
+
 class Feed(ABC):
     """One kind of source, opened."""
 
@@ -37,6 +51,7 @@ class Feed(ABC):
     live = False
     cut_short = False
     on_packet: PacketHook | None = None
+    skipping: Skipping | None = None
 
     @abstractmethod
     def updates(self) -> Iterator[Picture | StatusChange]:
@@ -54,6 +69,7 @@ class Source:
 
     def __init__(self, feed: Feed, colour: bool, rotate: int = 0, pixel_ratio: float | None = None) -> None:
         self._feed = feed
+        self._skipping = feed.skipping or Skipping()
         self._colour = colour
         self._rotate = rotate
         self._pixel_ratio = pixel_ratio
@@ -83,6 +99,20 @@ class Source:
     def cut_short(self) -> bool:
         """Whether damage ended a video early. A logged warning says where."""
         return self._feed.cut_short
+
+    @property
+    def skipped(self) -> int:
+        """How many frames `skip_still` has left undecoded so far."""
+        return self._skipping.frames
+
+    @property
+    def holding(self) -> bool:
+        """Whether a silence is due to `skip_still`: packets are coming, and their pictures will follow."""
+        return time.monotonic() - self._skipping.held_at < _HOLDING_S
+
+    def pause_skipping(self, seconds: float) -> None:
+        """Decodes every frame for a while, as for someone who is watching. Safe from another thread."""
+        self._skipping.paused_until = time.monotonic() + seconds
 
     def updates(self) -> Iterator[Picture | StatusChange]:
         """The remaining frames unconverted, and each change of status as it happens. The last is `ended`."""

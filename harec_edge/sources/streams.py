@@ -3,7 +3,7 @@
 import queue
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 import av
@@ -11,11 +11,11 @@ from av.container import InputContainer
 from av.video.stream import VideoStream
 
 from harec_edge.sources.containers import UNTIMED_FORMATS, demux, explain, nominal_fps
-from harec_edge.sources.decoding import Decoder
 from harec_edge.sources.live import Lost
 from harec_edge.sources.packet_clock import PacketClock
 from harec_edge.sources.picture import Picture
-from harec_edge.sources.source import Packet, PacketHook
+from harec_edge.sources.skipping import open_decoder
+from harec_edge.sources.source import Packet, PacketHook, Skipping
 from harec_edge.sources.timing import ON_ARRIVAL, STREAMED
 
 UNDECODABLE = "it sends no frame that can be decoded"
@@ -63,6 +63,7 @@ class StreamConnection:
     """An open live container. One whose format has no times is timed by its packets' arrival."""
 
     on_packet: PacketHook | None = None
+    skipping: Skipping | None = None
     _when_only_other_data_comes = "timed out"
 
     def __init__(self, container: InputContainer, stream: VideoStream, name: str, timeout_s: float) -> None:
@@ -74,20 +75,24 @@ class StreamConnection:
         self._packets = self._demux()
         self._doorman: _Doorman | None = None
 
-    def batches(self) -> Iterator[list[Picture]]:
+    def batches(self) -> Iterator[Iterable[Picture]]:
         untimed = self._container.format.name in UNTIMED_FORMATS
         doorman = self._doorman = _Doorman(self._receive) if untimed else None
         clock = PacketClock(self._stream, self.fps, ON_ARRIVAL if untimed else STREAMED)
-        decoder = Decoder(self._stream, clock.reorders, self.on_packet)
+        decoder = open_decoder(self._stream, clock.reorders, self.on_packet, self.skipping)
         decoded, decoded_at = 0, time.monotonic()
+        excused_s = 0.0  # Catching up with skipped packets is no overload.
         try:
             while True:
                 arrival = doorman.take(clock.patience_s()) if doorman else self._receive()
                 now = time.monotonic()
-                behind = arrival is not None and now > arrival.time + _DECODER_BEHIND_S
+                lag_s = now - arrival.time if arrival else 0.0
+                behind = lag_s > _DECODER_BEHIND_S + excused_s
                 yield []
                 for packet, timestamp in clock.add(*arrival) if arrival else clock.flush(final=False):
                     yield decoder.decode(packet, timestamp, skip=behind)
+                if doorman and self.skipping:
+                    excused_s = max(min(excused_s, lag_s), time.monotonic() - now)
                 if decoder.frames > decoded:
                     decoded, decoded_at = decoder.frames, now
                 elif now > decoded_at + _KEY_FRAME_TIMEOUTS * self._timeout_s:

@@ -19,6 +19,7 @@ from harec_edge.sources.containers import MAX_PIXELS, UNTIMED_FORMATS, demux, no
 from harec_edge.sources.decoding import Decoder
 from harec_edge.sources.packet_clock import PacketClock
 from harec_edge.sources.picture import Picture, Pixels
+from harec_edge.sources.skipping import open_decoder
 from harec_edge.sources.source import NO_TIMES, Feed, Packet
 from harec_edge.sources.timing import RECORDED, Timing
 
@@ -56,7 +57,7 @@ class VideoFile(Feed):
     def pictures(self, start_s: float = 0.0) -> Iterator[Picture]:
         """Decodes from `start_s` to the end."""
         clock = PacketClock(self._stream, self.fps, self._timing)
-        decoder = Decoder(self._stream, clock.reorders, self.on_packet)
+        decoder = open_decoder(self._stream, clock.reorders, self.on_packet, self.skipping)
         pictures = self._decode(clock, decoder)
         picture = next(pictures, None)
         if picture is None:
@@ -99,8 +100,10 @@ class VideoFile(Feed):
             # Sound too: a whole file's duration is that of its longest track.
             for packet in demux(self._container):
                 stream = packet.stream
-                if (ticks := packet.dts if packet.pts is None else packet.pts) is not None:
-                    self._ends[stream] = max(self._ends[stream], ticks + (packet.duration or 0))
+                if (ticks := packet.pts) is not None or (ticks := packet.dts) is not None:
+                    end = ticks + (packet.duration or 0)
+                    if end > self._ends[stream]:
+                        self._ends[stream] = end
                 if stream is self._stream and packet.size:
                     yield packet
         except av.FFmpegError:

@@ -1,6 +1,7 @@
 """Which frames a consumer gets, on a simulated clock."""
 
 import queue
+import threading
 from types import SimpleNamespace
 
 import av
@@ -71,3 +72,20 @@ def test_a_consumer_that_was_away_gets_the_news_but_no_old_frame(clock):
     clock.now = 60
     waiting.put(Picture(FRAME, 60.0), after_gap=True)
     assert (waiting.take(), waiting.take().timestamp) == (lost, 60)
+
+
+def test_frames_that_were_held_back_wait_for_room_instead_of_pushing_others_out(monkeypatch):
+    monkeypatch.setattr(backlog, "_MOST_PIXELS", 3 * FRAME.width * FRAME.height)
+    monkeypatch.setattr(backlog, "_PATIENCE_S", 60)
+    waiting, filmed = backlog.Backlog(live=True), list(FILMED[:60])
+
+    def catch_up():
+        for time in filmed:
+            waiting.put(Picture(FRAME, time, late_s=filmed[-1] - time))
+        waiting.tell(None)
+
+    source = threading.Thread(target=catch_up, daemon=True)
+    source.start()
+    source.join(0.2)
+    monkeypatch.setattr(backlog.statistics, "median", lambda _: 0)  # A loaded machine is no slow consumer.
+    assert [picture.timestamp for picture in iter(waiting.take, None)] == filmed
