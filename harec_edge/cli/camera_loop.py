@@ -53,15 +53,15 @@ def watch(
             timestamp = picture.timestamp
             if source.live:
                 # Taken afresh each frame: over weeks the camera's clock drifts, and ours gets set.
-                epoch = time.time() - timestamp
+                epoch = time.time() - timestamp - picture.late_s
             elif real_time:
                 time.sleep(min(max(began + timestamp - time.monotonic(), 0), 1))
             predict_s += update.predict_s
-            frames += 1
+            frames += not picture.repeated
             announce(update.events)
             for listener in listeners:
                 listener.on_frame(picture, previous or picture, prediction)
             previous = picture
     finally:
         announce(recognizer.finish())  # Even if a listener fails, each start gets its end.
-    return Totals(frames, events, timestamp, predict_s)
+    return Totals(frames + source.skipped, events, timestamp, predict_s)

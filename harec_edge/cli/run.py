@@ -51,6 +51,11 @@ from harec_edge.cli.stopping import on_stop_signal
     default=None,
     help="Follow people alone, or whatever moves, such as animals.  [default: as the model says]",
 )
+@click.option(
+    "--skip/--no-skip",
+    default=True,
+    help="Decode few frames while nothing moves, or every frame, as --out and --preview do.  [default: skip]",
+)
 @source_options
 @click.option(
     "--timeout",
@@ -71,6 +76,7 @@ def run(
     thresholds: tuple[tuple[str, float], ...],
     ignore: tuple[tuple[int, int, int, int], ...],
     people_only: bool | None,
+    skip: bool,
     timeout: float,
     **of_source: Any,
 ) -> None:
@@ -93,7 +99,8 @@ def run(
     recognizer = Recognizer(
         model, ignore=list(ignore) or None, thresholds=dict(thresholds), people_only=people_only
     )
-    with open_source(source, timeout_s=timeout, **of_source) as frames:
+    skip_still = skip and not (out or preview)
+    with open_source(source, timeout_s=timeout, skip_still=skip_still, **of_source) as frames:
         on_stop_signal(frames.stop)
         with open_outputs(
             frames, recognizer, as_json=as_json, out=out, preview_port=port if preview else None, debug=debug

@@ -18,16 +18,20 @@ from harec_edge.service.secrecy import Secrets
 from harec_edge.service.storage import Storage
 from harec_edge.sources.geometry import Geometry
 from harec_edge.sources.picture import Pixels
+from harec_edge.sources.source import LONGEST_HOLD_S, Source
 from harec_edge.view.live import View, jpeg
 from harec_edge.view.overlay import annotate
 
 _log = logging.getLogger(__name__)
 
 _STEP_S = 0.19  # between steps, unless a frame brings news
+_REPEAT_STEP_S = 1.9  # the same while nothing moves,
+_TIMED_REPEAT_STEP_S = 0.45  # unless a rule needs to follow someone
 _EMPTY_STILL_S = 1.0  # between the stills of an empty room
 _STEADY_S = 1.0  # for which a presence must last to be passed on
 _QUIET_S = 0.5  # without a frame, after which our clock takes over from the camera's
 _STUCK_TIMEOUTS = 20  # of silence with no failure reported, which is longer than any source waits
+_ATTENTIVE_S = 2.0  # without skipping, after the page has asked for a picture or while an alert is near
 _WAITING = Prediction(None, 0.0, (), (), "calibrating")
 
 
@@ -58,12 +62,14 @@ class Camera:
     ) -> None:
         self.name = name
         self.rule_by_name = rules
+        self.source: Source | None = None
         self.live = True
         self.stuck = False
         self.status = "connecting"
         self.cause: str | None = None
         self.latest: Update | None = None  # with a picture
         self.due = -math.inf  # the source's timestamp from which `step` wants the next update
+        self.repeat_due = -math.inf  # the same, if its picture is only a repeat
         self.reel = Reel(retimed)
         self.recorder = Recorder(self, storage, writer)
         self.lock = threading.RLock()
@@ -78,6 +84,7 @@ class Camera:
         self._epoch = time.time()
         self._stepped_at = self._heard_at = time.monotonic()
         self._still_due = 0.0
+        self._timing = False  # whether any rule's condition holds
         self._last_clear: Update | None = None
         self._seen = self._told = Presence(self.status, 0, None)
         self._seen_since = 0.0
@@ -112,7 +119,7 @@ class Camera:
             change = update.change
             if self._runs_on and change and change.status in ("connecting", "ok") and not update.picture:
                 self.offset = self._extrapolated() - update.timestamp
-            self.due = update.timestamp + _STEP_S
+            self.due, self.reel.shown_to = update.timestamp + _STEP_S, update.timestamp
             if change:
                 self._set_status(change.status, change.cause)
             elif update.prediction and self.status != "ok" and update.prediction.status != "no-signal":
@@ -122,7 +129,9 @@ class Camera:
             events = [self._on_our_clock(event) for event in update.events]
             # Events with no frame are the last ones of a source that has ended or failed.
             seen = update.prediction or (self._last_prediction() if events else self._standing_answer())
-            self._advance(update.timestamp + self.offset, seen, events)
+            late_s = update.picture.late_s if update.picture else 0.0
+            self._advance(update.timestamp + self.offset, seen, events, late_s)
+            self.repeat_due = update.timestamp + (_TIMED_REPEAT_STEP_S if self._timing else _REPEAT_STEP_S)
             stills = self._storage.pictures and not self.reel.format
             if stills and update.picture and (self._now >= self._still_due or (seen and seen.people)):
                 self._still_due = self._now + _EMPTY_STILL_S
@@ -130,7 +139,9 @@ class Camera:
 
     def tick(self) -> None:
         """Moves the time on while it gives no frames. The caller holds the lock."""
-        if self._runs_on and time.monotonic() - self._heard_at > _QUIET_S:
+        # Pictures that are held back will cover this time, and rules must see any action in it at its length.
+        quiet_s = _QUIET_S + (LONGEST_HOLD_S if self.source and self.source.holding else 0)
+        if self._runs_on and time.monotonic() - self._heard_at > quiet_s:
             if time.monotonic() - self._heard_at > self._stuck_after_s and self.status != "lost":
                 self.stuck = True
                 self._set_status("lost", "it gives no frames")
@@ -167,6 +178,7 @@ class Camera:
 
     def view(self) -> View:
         """The latest frame with its people marked, drawn on the caller's thread."""
+        self._see_every_frame()
         latest = self.latest
         if latest and latest.prediction and self.status in ("ok", "no-signal"):
             return View(_painted(latest), latest.prediction.status, latest.prediction.people, ())
@@ -180,6 +192,14 @@ class Camera:
     def wall(self, moment: float) -> float:
         """The Unix time of a moment on the camera's clock."""
         return self._epoch + moment
+
+    def _is_near(self, pending: Alert) -> bool:
+        """One that has no age is not being timed, and may stay so all night."""
+        return self._now - pending.start > max(self.rule_by_name[pending.rule].for_s - LONGEST_HOLD_S, 0)
+
+    def _see_every_frame(self) -> None:
+        if self.live and self.source:
+            self.source.pause_skipping(_ATTENTIVE_S)
 
     def _extrapolated(self) -> float:
         return self._now + time.monotonic() - self._stepped_at
@@ -203,11 +223,15 @@ class Camera:
             self.status = status
             self._dispatcher.status(self.name, status, self.cause, self.wall(self._now))
 
-    def _advance(self, now: float, seen: Prediction | None, events: Sequence[Event]) -> None:
-        now = max(now, self._now)
-        elapsed, self._now, self._stepped_at = now - self._now, now, time.monotonic()
+    def _advance(
+        self, now: float, seen: Prediction | None, events: Sequence[Event], late_s: float = 0.0
+    ) -> None:
+        """`late_s` is how long ago a live camera filmed this moment."""
+        present, now = now + late_s, max(now, self._now)
+        late_s = max(present - now, 0.0)
+        elapsed, self._now, self._stepped_at = now - self._now, now, time.monotonic() - late_s
         if self.live:  # Taken afresh: over weeks the camera's clock drifts, and ours gets set.
-            self._epoch = time.time() - now
+            self._epoch = time.time() - now - late_s
         for event in events:
             filmed = event.phase == "start" and event.label in self._filmed_actions
             clip = self.recorder.film_event(event.start) if filmed else None
@@ -223,6 +247,9 @@ class Camera:
             self.recorder.advance(now, pending, self.rule_by_name)
         if pending or self._saved_falls:
             self._save_falls(pending)
+        self._timing = bool(pending or self._rules.active)
+        if pending and any(map(self._is_near, pending)):
+            self._see_every_frame()  # or the alert would wait for a key frame
         self._pass_on_presence(seen.people if seen else ())
 
     def _announce(self, alerts: Sequence[Alert]) -> None:

@@ -56,6 +56,7 @@ class Reel:
 
     def __init__(self, retimed: bool) -> None:
         self.keep_from = math.inf  # for clips that are still being filmed
+        self.shown_to = math.inf  # A source that skips gives its packets well before their pictures.
         self.filling_up = False
         self.format: Format | None = None  # None while it needs stills
         self._retimed = retimed
@@ -103,9 +104,10 @@ class Reel:
         return [*whole, last]
 
     def _add(self, shot: Shot) -> None:
-        shots, needed = self._shots, min(shot.time - LEAD_S - _NOTICE_S, self.keep_from)
+        shots = self._shots
         if shots and shot.time < shots[-1].time:  # The source was opened anew.
             shots.clear()
+        needed = min(min(shot.time, self.shown_to) - LEAD_S - _NOTICE_S, self.keep_from)
         shots.append(shot)
         while len(shots) > 1 and shots[1].time <= needed:
             shots.popleft()

@@ -36,14 +36,13 @@ class Runner(threading.Thread):
         self._location = config.source if camera.live or config.source == "-" else file.resolve(config.source)
         self._certificate = file.resolve(config.certificate) if config.certificate else None
         self._stopping = threading.Event()
-        self._source: Source | None = None
         self._recognizer = self._new_recognizer()
         self._scene = SceneKeeper(camera.name, storage, writer)
         self._scene.restore(self._recognizer)
 
     def stop(self) -> None:
         self._stopping.set()
-        if source := self._source:
+        if source := self.camera.source:
             source.stop()
 
     def run(self) -> None:
@@ -76,8 +75,9 @@ class Runner(threading.Thread):
             rotate=config.rotate,
             pixel_ratio=config.pixel_ratio,
             certificate=self._certificate,
+            skip_still=config.skip_still,
         ) as source:
-            self._source, camera.live = source, source.live
+            camera.source, camera.live = source, source.live
             if self._stopping.is_set():
                 return
             while not self._follow_frames(source):
@@ -90,10 +90,11 @@ class Runner(threading.Thread):
         """True when the source has ended, and False when the areas have changed."""
         camera = self.camera
         for update in watch(source, self._recognizer):
-            # Most frames take only these two tests.
-            if update.picture:
+            # Most frames take only these few tests.
+            if picture := update.picture:
                 camera.latest = update
-            if update.timestamp >= camera.due or update.events or update.change:
+            due = camera.repeat_due if picture and picture.repeated else camera.due
+            if update.timestamp >= due or update.events or update.change:
                 camera.step(update)
                 if seen := update.prediction:
                     self._scene.consider(self._recognizer, seen, update.timestamp, camera.timing_a_fall)

@@ -81,6 +81,7 @@ class CameraConfig(Areas):
     fps: Positive | None = None
     size: Annotated[list[Annotated[int, Field(gt=0)]], Field(min_length=2, max_length=2)] | None = None
     timeout_s: Positive = 3.0
+    skip_still: bool = True
     rotate: Literal[0, 90, 180, 270] = 0
     pixel_ratio: Annotated[float, Field(ge=1 / MAX_PIXEL_RATIO, le=MAX_PIXEL_RATIO)] | None = None
     certificate: Text | None = None

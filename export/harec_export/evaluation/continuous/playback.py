@@ -62,10 +62,10 @@ class Playback:
 
 
 def play(path: Path, model: str | Path, colour: bool) -> Playback:
-    """Decodes the video once, from its first frame to its last."""
+    """Plays the video once, from its first frame to its last, skipping while nothing moves."""
     loaded = Model(model)
     parts = []
-    with decoder_warnings() as warnings, open_source(path, colour=colour) as source:
+    with decoder_warnings() as warnings, open_source(path, colour=colour, skip_still=True) as source:
         observations = _observations(source, loaded)
         while part := list(itertools.islice(observations, _PART_FRAMES)):
             parts.append(Trace.pack(part, len(loaded.info.labels), ()))
