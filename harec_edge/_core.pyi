@@ -1,6 +1,6 @@
 from collections.abc import Sequence
 from enum import IntEnum
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -37,6 +37,10 @@ class Settings:
         /,
     ) -> None: ...
 
+Shown: TypeAlias = tuple[
+    Status, tuple[tuple[int, Box], ...], tuple[int, ...], NDArray[np.float32] | None, tuple[Any, ...] | None
+]
+
 class Pipeline:
     def __init__(self, settings: Settings, /) -> None: ...
     def push(
@@ -46,13 +50,16 @@ class Pipeline:
         boxes: Sequence[Sequence[float]] | None,
         mask: NDArray[Any] | None,
         /,
-    ) -> tuple[
-        Status,
-        tuple[tuple[int, Box], ...],
-        tuple[int, ...],
-        NDArray[np.float32] | None,
-        tuple[Any, ...] | None,
-    ]: ...
+    ) -> Shown: ...
+    def follow(
+        self,
+        original: Pipeline,
+        frame: NDArray[np.uint8],
+        elapsed: float,
+        map: Sequence[float],
+        mask: NDArray[Any] | None,
+        /,
+    ) -> Shown: ...
     def steer(self, answers: NDArray[np.float32], /) -> tuple[tuple[int, Box], ...]: ...
     def targets(self) -> tuple[int, ...]: ...
     def remember(self) -> tuple[Any, ...]: ...

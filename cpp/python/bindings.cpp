@@ -111,12 +111,14 @@ class Pipeline {
       core_.push(view, elapsed, hints);
     }
     shape_ = {view.height, view.width};
-    const auto rows = static_cast<int>(core_.described().size());
-    py::object features = py::none();
-    if (rows > 0) features = py::array_t<float>({rows, core_.feature_size()}, core_.features());
-    return py::make_tuple(status(), people_of(core_.tracks()),
-                          rows > 0 ? py::tuple(py::cast(core_.described())) : py::tuple(), features,
-                          glimpses_of(core_.glimpses()));
+    return results();
+  }
+
+  py::tuple follow(const Pipeline& original, const py::array& frame, double elapsed,
+                   const std::array<float, 6>& map, const MaybeArray& mask) {
+    core_.follow(original.core_, view_of(frame), elapsed, {map[0], map[1], map[2], map[3], map[4], map[5]},
+                 mask ? std::optional(view_of(*mask)) : std::nullopt);
+    return results();
   }
 
   py::tuple steer(const py::array_t<float, py::array::c_style>& answers) {
@@ -129,7 +131,7 @@ class Pipeline {
 
   py::tuple targets() {
     std::vector<std::int64_t> ids;
-    for (const harec::Target& target : core_.scene().targets()) ids.push_back(target.id);
+    for (const harec::Target& target : core_.targets()) ids.push_back(target.id);
     return py::cast(ids);
   }
 
@@ -155,6 +157,15 @@ class Pipeline {
   }
 
  private:
+  py::tuple results() {
+    const auto rows = static_cast<int>(core_.described().size());
+    py::object features = py::none();
+    if (rows > 0) features = py::array_t<float>({rows, core_.feature_size()}, core_.features());
+    return py::make_tuple(status(), people_of(core_.tracks()),
+                          rows > 0 ? py::tuple(py::cast(core_.described())) : py::tuple(), features,
+                          glimpses_of(core_.glimpses()));
+  }
+
   // Casting an enum calls into Python, so the member is kept until the status changes.
   const py::object& status() {
     if (!status_member_ || core_.status() != status_) {
@@ -284,6 +295,7 @@ PYBIND11_MODULE(_core, module) {
   py::class_<Pipeline>(module, "Pipeline")
       .def(py::init<const harec::Settings&>())
       .def("push", &Pipeline::push)
+      .def("follow", &Pipeline::follow)
       .def("steer", &Pipeline::steer)
       .def("targets", &Pipeline::targets)
       .def("remember", [](Pipeline& self) { return values_of(self.remember()); })

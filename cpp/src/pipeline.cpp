@@ -1,6 +1,7 @@
 #include "harec/pipeline.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 #include <stdexcept>
@@ -9,6 +10,7 @@
 #include "background/gaussian_background.hpp"
 #include "features/glimpser.hpp"
 #include "features/person_features.hpp"
+#include "scene_copy.hpp"
 
 namespace harec {
 namespace {
@@ -18,6 +20,7 @@ constexpr double kWarmUpSeconds = 0.3;
 constexpr double kLongestStepSeconds = 1.5;  // across more, two looks show no common motion
 // Intervals are often whole numbers of frames, and rounding in a timestamp must not decide.
 constexpr double kToleranceSeconds = 0.002;
+constexpr float kLargestMove = 2 * kMaxFrameSide;  // of a map, which keeps its results within an int
 
 void require(bool holds, const char* expected) {
   if (!holds) throw std::invalid_argument(std::string("expected ") + expected);
@@ -104,6 +107,7 @@ struct Pipeline::State {
   Settings settings;
   int feature_size = 0;
   Scene scene;
+  std::optional<SceneCopy> copy;  // which takes its place after follow()
   GaussianBackground gaussian;
   std::vector<Slot> slots;
   std::vector<std::int64_t> described;
@@ -120,9 +124,12 @@ struct Pipeline::State {
         feature_size(check_settings(settings)),
         scene(settings.people_only, settings.cropped) {}
 
-  const std::vector<Target>& targets() const { return scene.targets(); }
+  const std::vector<Target>& targets() const { return copy ? copy->targets() : scene.targets(); }
+  ImageView luma() { return copy ? copy->working_luma() : scene.working_luma(); }
+  ImageView foreground() { return copy ? copy->working_foreground() : scene.working_foreground(); }
+  void describe(const ImageView& frame, double elapsed, const Hints& hints);
   Slot& slot_of(std::int64_t id);
-  ImageView silhouette_of(const Box& box, const ImageView& frame, const Hints& hints) const;
+  ImageView silhouette_of(const Box& box, const ImageView& frame, const Hints& hints);
   void look_at_people(const ImageView& frame, double elapsed, const Hints& hints);
   void cut_glimpses(const ImageView& frame);
   void write_rows();
@@ -141,10 +148,10 @@ Slot& Pipeline::State::slot_of(std::int64_t id) {
       Slot{PersonFeatures(settings.blocks, settings.look_interval - kToleranceSeconds)});
 }
 
-ImageView Pipeline::State::silhouette_of(const Box& box, const ImageView& frame, const Hints& hints) const {
+ImageView Pipeline::State::silhouette_of(const Box& box, const ImageView& frame, const Hints& hints) {
   const ImageView all = hints.mask                     ? *hints.mask
                         : settings.gaussian_background ? gaussian.foreground()
-                                                       : scene.working_foreground();
+                                                       : foreground();
   // A tracker's box can lag a swinging limb.
   const float margin = 0.1F * std::max(box.width, box.height);
   const auto span = [margin](float first, float length, int pixels, int cells) {
@@ -159,15 +166,11 @@ ImageView Pipeline::State::silhouette_of(const Box& box, const ImageView& frame,
 }
 
 void Pipeline::State::look_at_people(const ImageView& frame, double elapsed, const Hints& hints) {
-  const bool resized = frame.width != frame_width || frame.height != frame_height;
-  frame_width = frame.width;
-  frame_height = frame.height;
   for (Slot& slot : slots) {
     slot.since_look += elapsed;
     slot.since_glimpse += elapsed;
     const auto same = [&](const Track& track) { return track.id == slot.id; };
-    if (resized || slot.since_look > kLongestStepSeconds ||
-        std::none_of(targets().begin(), targets().end(), same)) {
+    if (slot.since_look > kLongestStepSeconds || std::none_of(targets().begin(), targets().end(), same)) {
       slot.id = 0;
     }
   }
@@ -204,8 +207,7 @@ void Pipeline::State::cut_glimpses(const ImageView& frame) {
     const bool afresh = !slot.glimpsed || (target.attention == Attention::sceptical &&
                                            slot.remembered >= kSecondOpinionSeconds);
     slot.remembered = afresh ? 0 : slot.remembered + step;
-    if (!pictures)
-      pictures.emplace(Pictures{frame, scene.working_luma(), scene.working_foreground(), history});
+    if (!pictures) pictures.emplace(Pictures{frame, luma(), foreground(), history});
     slot.glimpser.cut(*pictures, target, afresh ? 0 : static_cast<float>(step), glimpses);
     slot.glimpse_step = slot.glimpsed ? slot.since_glimpse : 0;
     slot.since_glimpse = 0;
@@ -223,6 +225,8 @@ void Pipeline::State::forget_answers() {
 }
 
 void Pipeline::State::forget_people() {
+  copy.reset();
+  frame_width = frame_height = 0;
   gaussian.reset();
   history.clear();
   forget_answers();
@@ -238,6 +242,28 @@ void Pipeline::State::write_rows() {
     slot.answered = true;
     described.push_back(track.id);
   }
+}
+
+void Pipeline::State::describe(const ImageView& frame, double elapsed, const Hints& hints) {
+  if (settings.gaussian_background && !hints.mask) gaussian.update(luma(), elapsed);
+  const ImageView seen = settings.cropped ? frame : copy ? copy->seen_frame() : scene.seen_frame();
+  const bool resized = frame.width != frame_width || frame.height != frame_height;
+  frame_width = frame.width;
+  frame_height = frame.height;
+  if (resized) {
+    for (Slot& slot : slots) slot.id = 0;
+  }
+  look_at_people(seen, elapsed, hints);
+  forget_answers();
+  const bool newcomer = std::any_of(slots.begin(), slots.end(), [&](const Slot& slot) {
+    return (slot.ready() && !slot.answered) || (slot.id != 0 && !slot.glimpsed && settings.glimpses);
+  });
+  if (settings.glimpses) {
+    history.wait(elapsed);
+    if (copy ? history.due() || resized : !scene.skimmed()) history.add(luma());
+    if (glimpsing.due(elapsed, kGlimpseSeconds, newcomer)) cut_glimpses(seen);
+  }
+  if (answering.due(elapsed, settings.answer_interval, newcomer)) write_rows();
 }
 
 Pipeline::Pipeline(Settings settings) : state_(std::make_unique<State>(std::move(settings))) {
@@ -265,26 +291,31 @@ void Pipeline::recall(Memory memory) {
 
 void Pipeline::push(const ImageView& frame, double elapsed, const Hints& hints) {
   check_frame(frame, elapsed, hints);
+  state_->copy.reset();
+  state_->scene.update(frame, elapsed, hints);
+  state_->describe(frame, elapsed, hints);
+}
+
+void Pipeline::follow(const Pipeline& original, const ImageView& frame, double elapsed, const Affine& map,
+                      const std::optional<ImageView>& mask) {
+  const Hints hints{nullptr, mask};
+  check_frame(frame, elapsed, hints);
+  const State& leader = *original.state_;
+  require(&original != this && !leader.copy && leader.frame_width > 0,
+          "an original that has been pushed a frame");
+  const std::array values = {map.xx, map.xy, map.x, map.yx, map.yy, map.y};
+  require(
+      std::all_of(values.begin(), values.end(), [](float value) { return std::abs(value) < kLargestMove; }) &&
+          std::abs(map.determinant()) > 1 / kLargestMove,
+      "a map that can be undone");
   State& state = *state_;
-  state.scene.update(frame, elapsed, hints);
-  if (state.settings.gaussian_background && !hints.mask) {
-    state.gaussian.update(state.scene.working_luma(), elapsed);
-  }
-  const ImageView seen = state.settings.cropped ? frame : state.scene.seen_frame();
-  state.look_at_people(seen, elapsed, hints);
-  state.forget_answers();
-  const bool newcomer = std::any_of(state.slots.begin(), state.slots.end(), [&](const Slot& slot) {
-    return (slot.ready() && !slot.answered) || (slot.id != 0 && !slot.glimpsed && state.settings.glimpses);
-  });
-  if (state.settings.glimpses) {
-    state.history.wait(elapsed);
-    if (!state.scene.skimmed()) state.history.add(state.scene.working_luma());
-    if (state.glimpsing.due(elapsed, kGlimpseSeconds, newcomer)) state.cut_glimpses(seen);
-  }
-  if (state.answering.due(elapsed, state.settings.answer_interval, newcomer)) state.write_rows();
+  if (!state.copy) state.copy.emplace();
+  state.copy->update(leader.scene, frame, map, state.settings.cropped);
+  state.describe(frame, elapsed, hints);
 }
 
 void Pipeline::steer(const Steering* answers) {
+  if (state_->copy) return;
   for (const std::int64_t id : state_->glimpses.ids) {
     const Slot& slot = state_->slot_of(id);
     state_->scene.judge(id, slot.glimpser.place(*answers++), static_cast<float>(slot.glimpse_step));
@@ -292,8 +323,11 @@ void Pipeline::steer(const Steering* answers) {
 }
 
 Scene& Pipeline::scene() { return state_->scene; }
-Status Pipeline::status() const { return state_->scene.status(); }
-const std::vector<Track>& Pipeline::tracks() const { return state_->scene.tracks(); }
+Status Pipeline::status() const { return state_->copy ? state_->copy->status() : state_->scene.status(); }
+const std::vector<Track>& Pipeline::tracks() const {
+  return state_->copy ? state_->copy->tracks() : state_->scene.tracks();
+}
+const std::vector<Target>& Pipeline::targets() const { return state_->targets(); }
 const std::vector<std::int64_t>& Pipeline::described() const { return state_->described; }
 const float* Pipeline::features() const { return state_->features.data(); }
 const Glimpses& Pipeline::glimpses() const { return state_->glimpses; }

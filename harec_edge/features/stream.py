@@ -99,7 +99,27 @@ class FeatureStream:
         boxes: ArrayLike | None = None,
         mask: NDArray[np.generic] | None = None,
     ) -> Observation:
-        question = self.show(frame, timestamp, boxes, mask)
+        return self.ask(self.show(frame, timestamp, boxes, mask))
+
+    def follow(
+        self,
+        original: "FeatureStream",
+        frame: Frame,
+        timestamp: float,
+        moved: Sequence[float],
+        mask: NDArray[np.uint8] | None,
+    ) -> Observation:
+        """In place of `push`, for an altered copy of the frame that `original` has just been shown.
+
+        The people are the original's, `moved` by the six numbers of a `harec::Affine`.
+        """
+        time, elapsed = self._clock.tick(timestamp)
+        return self.ask(
+            self._take(time, self._pipeline.follow(original._pipeline, frame, elapsed, moved, mask))
+        )
+
+    def ask(self, question: tuple[NDArray[Any], ...] | None) -> Observation:
+        """Runs the body network on what `show` returned, and observes."""
         return self.observe(self._step(*question) if question and self._step else None)
 
     def show(
@@ -119,7 +139,10 @@ class FeatureStream:
         if self._draw_ignored:
             self._pipeline.ignore(self._draw_ignored(*picture.shape[:2]))
             self._draw_ignored = None
-        status, people, described, features, glimpses = self._pipeline.push(picture, elapsed, rows, mask)
+        return self._take(time, self._pipeline.push(picture, elapsed, rows, mask))
+
+    def _take(self, time: float, shown: "_core.Shown") -> tuple[NDArray[Any], ...] | None:
+        status, people, described, features, glimpses = shown
         self.glimpses = Glimpses(*glimpses) if glimpses else None
         self.rows = described, features
         self._shown = time, status, people

@@ -16,12 +16,13 @@ from harec_edge.errors import DataError, HarecError
 from harec_edge.features.settings import DEFAULT_SETTINGS
 from harec_edge.features.stream import FeatureStream
 from harec_edge.models.body import BodyNetwork
-from harec_edge.models.loading import builtin_body
+from harec_edge.models.loading import Model, builtin_body
 from harec_edge.sources.video import read_video
 from harec_export import Clip, Workers, read_dataset
 from harec_export.extraction import cache
 from harec_export.extraction.corpus import load_corpus
-from harec_export.extraction.variations import AS_FILMED, DISTORTED, Variation
+from harec_export.extraction.variations import AS_FILMED, DISTORTED, MIRRORED, SLOW, Variation
+from harec_export.methods import FEATURES
 from support.filmed import FPS, acted, film, write
 from support.models import shape_body
 from support.processes import run
@@ -48,20 +49,77 @@ def streamed(frames, settings=DEFAULT_SETTINGS):
     return np.concatenate([each.features for each in seen if each.features is not None])
 
 
-@pytest.mark.parametrize("mirrored", [False, True])
-def test_a_stretch_and_its_masks_give_the_streams_own_features(clip, load, tmp_path, mirrored):
+def test_a_stretch_and_its_masks_give_the_streams_own_features(clip, load, tmp_path):
     masks = [np.uint8(255) * (frame < 100) for frame in acted("walk", 0)]
     clip = replace(clip, start_s=1, end_s=3, mask=write(tmp_path / "mask.mkv", masks))
-    variation = Variation(mirrored=mirrored)
-    step = -1 if mirrored else 1
-    frames = [
-        (frame[:, ::step].copy(), timestamp, mask[:, ::step].copy())
-        for (frame, timestamp), mask in zip(read_video(clip.path), masks, strict=True)
-    ][FPS : 3 * FPS]
-    [trace] = load([clip], MASKED, [variation]).traces[variation]
+    frames = [(*shown, mask) for shown, mask in zip(read_video(clip.path), masks, strict=True)][FPS : 3 * FPS]
+    [trace] = load([clip], MASKED, [AS_FILMED, MIRRORED]).traces[AS_FILMED]
     np.testing.assert_array_equal(trace.features, streamed(frames, MASKED))
-    [unmasked] = load([clip], DEFAULT_SETTINGS, [variation]).traces[variation]
+    [unmasked] = load([clip], DEFAULT_SETTINGS, [AS_FILMED, *SLOW, *DISTORTED]).traces[AS_FILMED]
     np.testing.assert_array_equal(unmasked.features, streamed([(*frame[:2], None) for frame in frames]))
+
+
+@pytest.mark.parametrize("cropped", [False, True])
+@pytest.mark.parametrize("features", ["builtin", "hybrid"])
+def test_a_copy_that_alters_nothing_has_the_rows_of_the_clip(clip, load, features, cropped):
+    settings = replace(
+        Model().info.settings if features == "builtin" else FEATURES[features], cropped=cropped
+    )
+    unaltered = Variation(least_step_s=1e-9)
+    [filmed], [copy] = load([clip], settings, [AS_FILMED, unaltered]).traces.values()
+    _, ours, theirs = np.intersect1d(filmed.described[:, 0], copy.described[:, 0], return_indices=True)
+    assert len(ours) >= len(filmed.described) - 1 > 5  # a copy learns of a new person one frame later
+    np.testing.assert_array_equal(copy.features[theirs], filmed.features[ours])
+
+
+@pytest.mark.parametrize("masks", [False, True])
+def test_a_mirrored_copy_is_described_as_a_mirrored_video_is(clip, load, tmp_path, masks):
+    def filmed(name, step):
+        frames = [frame[:, ::step] for frame in acted("walk", 0)]
+        mask = write(tmp_path / f"{name}.mkv", [np.uint8(255) * (frame < 100) for frame in frames])
+        return Clip(write(tmp_path / f"{name}.mp4", frames), "walk", mask=mask)
+
+    traces = load(
+        [filmed("right", 1), filmed("left", -1)],
+        replace(Model().info.settings, masks=masks),
+        [AS_FILMED, MIRRORED],
+    ).traces
+    right, left, copy = (
+        each.features[-5:].mean(axis=0) for each in (*traces[AS_FILMED], traces[MIRRORED][0])
+    )
+    assert np.linalg.norm(copy - left) < 0.5 * np.linalg.norm(right - left)
+
+
+@pytest.mark.parametrize("variation", [MIRRORED, *DISTORTED])
+def test_a_copy_keeps_its_box_and_foreground_on_the_person(variation):
+    original, copy = (FeatureStream(DEFAULT_SETTINGS, None) for _ in range(2))
+    checked = 0
+    for step in range(10):
+        mask = np.zeros((481, 643), np.uint8)
+        mask[100:400, 100 + 9 * step : 180 + 9 * step] = 255
+        original.push(mask, step / 10, mask=mask)
+        shown = variation.show(mask)
+        [(_, (x, y, width, height))] = copy.follow(
+            original, shown, step / 10, variation.movement(481, 643), None
+        ).people
+        rows, columns = np.nonzero(shown > 127)
+        assert (x + width / 2, y + height / 2) == pytest.approx((columns.mean(), rows.mean()), abs=3)
+        assert height == pytest.approx(np.ptp(rows), rel=0.05)
+        if copy.glimpses:
+            bright, foreground = copy.glimpses.patches[0, [0, 3]] > 140
+            checked += (bright & foreground).sum() > 0.8 * (bright | foreground).sum()
+    assert checked >= 5
+
+
+def test_only_a_stream_that_has_seen_a_frame_can_be_followed():
+    original, copy = (FeatureStream(DEFAULT_SETTINGS, None) for _ in range(2))
+    frame = np.zeros((48, 64), np.uint8)
+    with pytest.raises(ValueError, match="has been pushed a frame"):
+        copy.follow(original, frame, 0, AS_FILMED.movement(48, 64), None)
+    original.push(frame, 0)
+    for time, moved in enumerate(([0] * 6, [np.nan] * 6, [1e30, 0, 0, 0, 1, 0]), 1):
+        with pytest.raises(ValueError, match="can be undone"):
+            copy.follow(original, frame, time / 10, moved, None)
 
 
 @pytest.mark.parametrize("variation", DISTORTED)

@@ -59,4 +59,12 @@ struct Box {
   Box scaled(float by) const { return {x * by, y * by, width * by, height * by}; }
 };
 
+// Moves the point (u, v) to (xx u + xy v + x, yx u + yy v + y). A frame's top left corner is (0, 0).
+struct Affine {
+  float xx = 1, xy = 0, x = 0;
+  float yx = 0, yy = 1, y = 0;
+
+  float determinant() const { return xx * yy - xy * yx; }
+};
+
 }  // namespace harec

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "harec/glimpses.hpp"
@@ -21,6 +22,10 @@ class Pipeline {
   // As Scene::update. Throws std::invalid_argument, before anything changes, for arguments that break
   // its rules.
   void push(const ImageView& frame, double elapsed, const Hints& hints = {});
+  // In place of push(), for training: describes an altered copy of the frame that `original` has just been
+  // pushed, with the people whom that found. `map` takes its frame to this one. steer() then changes nothing.
+  void follow(const Pipeline& original, const ImageView& frame, double elapsed, const Affine& map,
+              const std::optional<ImageView>& mask = {});
   void reset();
   // As Scene::recall.
   void recall(Memory memory);
@@ -28,6 +33,7 @@ class Pipeline {
   Scene& scene();
   Status status() const;
   const std::vector<Track>& tracks() const;
+  const std::vector<Target>& targets() const;
   // The ids of the scene's targets for which the last frame gave a row; mostly none.
   const std::vector<std::int64_t>& described() const;
   // Those rows, packed.

@@ -16,11 +16,13 @@ void History::wait(double elapsed) {
   for (float& age_s : ages_s_) age_s += static_cast<float>(std::min(elapsed, kLongestGapS));
 }
 
+bool History::due() const { return held_ == 0 || ages_s_[newest_] >= kLeastSpacingS; }
+
 void History::add(const ImageView& luma) {
   if (luma.width != width_ || luma.height != height_) held_ = 0;
   width_ = luma.width;
   height_ = luma.height;
-  if (held_ > 0 && ages_s_[newest_] < kLeastSpacingS) return;
+  if (!due()) return;
   const auto size = static_cast<std::size_t>(width_) * height_;
   pictures_.resize(size * kCapacity);
   newest_ = held_ == 0 ? 0 : (newest_ + 1) % kCapacity;

@@ -18,6 +18,8 @@ class History {
 
   void clear() { held_ = 0; }
   void wait(double elapsed);
+  // Whether add() would keep a picture of the same size.
+  bool due() const;
   // `luma` has a pixel stride of 1. A new size starts afresh.
   void add(const ImageView& luma);
   // The earlier picture whose age is nearest, or the latest if there is no other. Needs add() first.

@@ -1,5 +1,9 @@
-"""Passes a clip through the feature stream that `predict` runs, decoding it once for all its variations."""
+"""Passes a clip through the feature stream that `predict` runs.
 
+It is decoded once, and its people are found once. Its altered copies only describe them again.
+"""
+
+import functools
 import itertools
 import logging
 import math
@@ -19,14 +23,14 @@ from harec_edge.sources import video
 from harec_edge.sources.picture import Pixels
 from harec_export.data.dataset import Clip
 from harec_export.extraction.storage import TraceWriter
-from harec_export.extraction.variations import Variation
+from harec_export.extraction.variations import AS_FILMED, Variation
 
 _LONGEST_INTERVAL_S = 1.0  # that the core accepts
 _ROUNDING_S = 0.001  # Matroska keeps times to the millisecond
 
 
-class _Tracer:
-    """Follows one variation of a clip with a fresh stream."""
+class _Copy:
+    """Describes one variation of a clip, with the people whom another stream finds."""
 
     def __init__(
         self,
@@ -40,15 +44,17 @@ class _Tracer:
         interval_s = min(settings.answer_interval_s * variation.sparseness, _LONGEST_INTERVAL_S)
         self._stream = FeatureStream(replace(settings, answer_interval_s=interval_s), body)
         self._variation = variation
+        self._movement = functools.cache(variation.movement)
         self._start_s = start_s - _ROUNDING_S
         self._shown_at = -math.inf
 
-    def offer(self, frame: Pixels, timestamp: float, mask: Pixels | None) -> None:
+    def offer(self, original: FeatureStream, frame: Pixels, timestamp: float, mask: Pixels | None) -> None:
         variation = self._variation
         if variation.wants(timestamp - self._start_s, timestamp - self._shown_at):
             self._shown_at = timestamp
             mask = None if mask is None else variation.show(mask, is_mask=True)
-            seen = self._stream.push(variation.show(frame), timestamp / variation.speed, mask=mask)
+            shown, moved = variation.show(frame), self._movement(*frame.shape)
+            seen = self._stream.follow(original, shown, timestamp / variation.speed, moved, mask)
             self.writer.add(seen)
 
 
@@ -56,16 +62,24 @@ def trace_clip(
     clip: Clip, settings: FeatureSettings, body: BodyNetwork, files: Mapping[Variation, IO[bytes]]
 ) -> None:
     """Writes each variation's trace to its file. An OSError is about one of those."""
-    tracers = [_Tracer(settings, body, each, clip.start_s or 0.0, file) for each, file in files.items()]
+    stream = FeatureStream(settings, body)
+    writer = TraceWriter(files[AS_FILMED], settings.size) if AS_FILMED in files else None
+    copies = [
+        _Copy(settings, body, each, clip.start_s or 0.0, files[each]) for each in files if each != AS_FILMED
+    ]
     with decoder_warnings() as warnings:
         for frame, timestamp, mask in _frames(clip, settings.masks):
             try:
-                for tracer in tracers:
-                    tracer.offer(frame, timestamp, mask)
+                question = stream.show(frame, timestamp, mask=mask)
+                for copy in copies:  # before the network's answer moves the boxes, as the stream itself looks
+                    copy.offer(stream, frame, timestamp, mask)
+                seen = stream.ask(question)
             except HarecValueError as error:
                 raise DataError(f"{clip.name}: {error}") from error
-    for tracer in tracers:
-        tracer.writer.finish(warnings)
+            if writer:
+                writer.add(seen)
+    for each in filter(None, (writer, *(copy.writer for copy in copies))):
+        each.finish(warnings)
 
 
 def why_unreadable(clip: Clip, masks: bool) -> str | None:

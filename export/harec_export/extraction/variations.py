@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
+from harec_edge._core import MIN_FRAME_SIDE
 from harec_edge.sources.picture import Pixels
 
 # These bound the cost of a distorted copy, whatever the clip's size and length.
@@ -41,16 +43,27 @@ class Variation(NamedTuple):
             pixels = self._warp(pixels, cv2.INTER_NEAREST if is_mask else cv2.INTER_LINEAR)
         return pixels[:, ::-1] if self.mirrored else pixels
 
-    def _warp(self, pixels: Pixels, interpolation: int) -> Pixels:
-        height, width = pixels.shape
+    def movement(self, height: int, width: int) -> list[float]:
+        """Where `show` puts each point of a picture of this size: the rows of an affine matrix."""
+        matrix, size = self._distortion(height, width) if self.distorted else (np.eye(2, 3), (width, height))
+        matrix[:, 2] += 0.5 - matrix[:, :2].sum(axis=1) / 2  # OpenCV counts from the first pixel's middle
+        if self.mirrored:
+            matrix[0] = (0, 0, size[0]) - matrix[0]
+        return [float(value) for value in matrix.flat]
+
+    def _distortion(self, height: int, width: int) -> tuple[NDArray[np.float64], tuple[int, int]]:
         scale = min(_LONGEST_SIDE / max(height, width), 1.0)
         matrix = np.array(cv2.getRotationMatrix2D((width / 2, height / 2), self.tilt_degrees, 1))
         matrix[0] *= self.stretch
         matrix[0, 2] += (1 - self.stretch) * width / 2
-        size = round(width * scale), round(height * scale)
-        warped = cv2.warpAffine(
-            pixels, scale * matrix, size, flags=interpolation, borderMode=cv2.BORDER_REPLICATE
+        return scale * matrix, (
+            max(round(width * scale), MIN_FRAME_SIDE),
+            max(round(height * scale), MIN_FRAME_SIDE),
         )
+
+    def _warp(self, pixels: Pixels, interpolation: int) -> Pixels:
+        matrix, size = self._distortion(*pixels.shape)
+        warped = cv2.warpAffine(pixels, matrix, size, flags=interpolation, borderMode=cv2.BORDER_REPLICATE)
         return np.asarray(warped, np.uint8)
 
 
