@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from sklearn.preprocessing import MinMaxScaler
 from sklearn.utils.validation import has_fit_parameter
 
 from harec_edge.features.settings import Block, FeatureSettings
@@ -20,6 +21,7 @@ from harec_export.evaluation.scoring import score_clip
 from harec_export.extraction.corpus import load_corpus
 from harec_export.extraction.variations import AS_FILMED
 from joined_clips import FPS, after_a_walk, one_video_an_actor, whole
+from radial_readings import READINGS, SEQUENCES, frames_of, frames_right, held_out_votes
 
 PAPER_METHODS = ("radial-svm", "hybrid-mil")
 WORKERS = Workers(jobs=1)
@@ -124,12 +126,43 @@ def querying(data: Path) -> None:
 
 
 def ixmas(data: Path) -> None:
-    clips = read_dataset(data / "ixmas/clips.csv")
-    recipe = Recipe("radial-svm", cropped=True)
-    heading("radial-svm on IXMAS crops", "Held out", "One camera", "Five fused")
-    for title, column in [("Each actor", "subject"), ("10 folds of event", "event")]:
-        card = evaluate_splits(clips, make_splits(clips, [column], 10), recipe, fuse="event", workers=WORKERS)
-        row(title, card.correct, card.fused)
+    heading("radial-svm on IXMAS", "Input", "Held out", "One camera", "Fused")
+    for source, table, recipe in [
+        ("Silhouettes, four side cameras", "silhouettes.csv", Recipe("radial-svm", masks=True)),
+        ("Grey crops, five cameras", "clips.csv", Recipe("radial-svm", cropped=True)),
+    ]:
+        clips = read_dataset(data / "ixmas" / table)
+        for title, column in [("Each actor", "subject"), ("10 folds of event", "event")]:
+            splits = make_splits(clips, [column], 10)
+            card = evaluate_splits(clips, splits, recipe, fuse="event", workers=WORKERS)
+            row(source, title, card.correct, card.fused)
+
+
+def readings(data: Path) -> None:
+    clips = read_dataset(data / "ixmas/silhouettes.csv")
+    frames, labels = frames_of(clips, WORKERS), [clip.label for clip in clips]
+    sequences = {name: list(map(of, clips)) for name, of in SEQUENCES.items()}
+    events = sequences["An `event`"]
+
+    def cell(*arguments: Any) -> str:
+        votes = held_out_votes(*arguments)
+        return f"{votes.right().mean():.1%} / {votes.fused(events).right().mean():.1%}"
+
+    heading(
+        "Readings of the first paper: one camera / fused",
+        "Classified",
+        *sequences,
+        "An `event`, range scaling",
+    )
+    for title, reading in READINGS.items():
+        rows = list(map(reading, frames))
+        cells = [cell(rows, labels, groups) for groups in sequences.values()]
+        row(title, *cells, cell(rows, labels, events, MinMaxScaler))
+
+    counts = 3000, 6000, 12_000, 24_000
+    heading("Frames right, by the frames trained on", "Held out", *(f"{count:,}" for count in counts))
+    for title, groups in [("A tenth of the `event`s", events), ("Frames at random", None)]:
+        row(title, *(f"{frames_right(frames, labels, groups, count):.1%}" for count in counts))
 
 
 def joined(data: Path) -> None:
@@ -198,7 +231,7 @@ def action_and_walk(card: Scorecard) -> tuple[str, str]:
 
 
 def main() -> None:
-    tables = {table.__name__: table for table in (weizmann, parts, querying, ixmas, joined, weak)}
+    tables = {table.__name__: table for table in (weizmann, parts, querying, ixmas, readings, joined, weak)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder of video sets that docs/accuracy.md describes")
     parser.add_argument("--only", nargs="+", choices=tables, default=list(tables), help="the tables to print")
