@@ -156,17 +156,21 @@ def cost() -> None:
 
     with bench() as (_, folder):
         sitting = demo(0, 15, SIZE)
-        for scene, frames in (("empty", held(sitting[:1], 15)), ("one person", sitting + sitting[::-1])):
+        # An empty room is skipped, so it takes many more laps to outweigh the start.
+        scenes = ("empty", held(sitting[:1], 15), 100), ("one person", sitting + sitting[::-1], 20)
+        for scene, frames, more in scenes:
             lap = noisy(frames)
             taken = {}
-            for laps in (1, 21):
+            for laps in (1, 1 + more):
                 video = write_video(folder / f"{laps}.mp4", lap * laps, **BITS)
                 config = write_config(
                     folder, cameras={"a": {"source": str(video)}}, storage={"event_clips": []}
                 )
                 for command in (("run", video), ("serve", config)):
                     taken[command[0], laps] = min(cpu_s(*command) for _ in range(5))
-            run, serve = ((taken[name, 21] - taken[name, 1]) / 20 / len(lap) for name in ("run", "serve"))
+            run, serve = (
+                (taken[name, 1 + more] - taken[name, 1]) / more / len(lap) for name in ("run", "serve")
+            )
             print(f"{scene}: run {run * 1e6:.0f} µs, serve {serve * 1e6:.0f} µs ({serve / run - 1:+.1%})")
 
 

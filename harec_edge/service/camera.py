@@ -25,8 +25,8 @@ from harec_edge.view.overlay import annotate
 _log = logging.getLogger(__name__)
 
 _STEP_S = 0.19  # between steps, unless a frame brings news
-_REPEAT_STEP_S = 1.9  # the same while nothing moves,
-_TIMED_REPEAT_STEP_S = 0.45  # unless a rule needs to follow someone
+_SETTLED_STEP_S = 2.9  # the same while the picture is only repeated,
+_SETTLED_S = 6.0  # once the presence is this old, so that any condition that it ends has ended
 _EMPTY_STILL_S = 1.0  # between the stills of an empty room
 _STEADY_S = 1.0  # for which a presence must last to be passed on
 _QUIET_S = 0.5  # without a frame, after which our clock takes over from the camera's
@@ -84,7 +84,7 @@ class Camera:
         self._epoch = time.time()
         self._stepped_at = self._heard_at = time.monotonic()
         self._still_due = 0.0
-        self._timing = False  # whether any rule's condition holds
+        self._alert_is_near = False
         self._last_clear: Update | None = None
         self._seen = self._told = Presence(self.status, 0, None)
         self._seen_since = 0.0
@@ -131,7 +131,8 @@ class Camera:
             seen = update.prediction or (self._last_prediction() if events else self._standing_answer())
             late_s = update.picture.late_s if update.picture else 0.0
             self._advance(update.timestamp + self.offset, seen, events, late_s)
-            self.repeat_due = update.timestamp + (_TIMED_REPEAT_STEP_S if self._timing else _REPEAT_STEP_S)
+            settled = not self._alert_is_near and self._now - self._seen_since > _SETTLED_S
+            self.repeat_due = update.timestamp + _SETTLED_STEP_S if settled else self.due
             stills = self._storage.pictures and not self.reel.format
             if stills and update.picture and (self._now >= self._still_due or (seen and seen.people)):
                 self._still_due = self._now + _EMPTY_STILL_S
@@ -247,8 +248,8 @@ class Camera:
             self.recorder.advance(now, pending, self.rule_by_name)
         if pending or self._saved_falls:
             self._save_falls(pending)
-        self._timing = bool(pending or self._rules.active)
-        if pending and any(map(self._is_near, pending)):
+        self._alert_is_near = bool(pending) and any(map(self._is_near, pending))
+        if self._alert_is_near:
             self._see_every_frame()  # or the alert would wait for a key frame
         self._pass_on_presence(seen.people if seen else ())
 

@@ -88,7 +88,7 @@ class Decoder:
         if self._zero is None:
             self._unreported.append((packet, time))
         else:
-            self._on_packet(packet, max(time - self._zero, 0.0))
+            self._on_packet(packet, time - self._zero if time > self._zero else 0.0)
 
     def _report(self) -> None:
         while self._unreported and self._zero is not None:

@@ -20,6 +20,7 @@ _GLANCE_S = 0.79  # between looks while it skips: less than the shortest visit t
 _REFRESH_S = 6.1  # at most between whole pictures, while cheaper signs would show even a small person
 _REPEAT_S = 0.26  # at most between repeats: the recognizer needs four frames a second
 _LONGEST_STEP_S = 0.3  # a stream with fewer frames is shown as it is
+_KEY_SIZE_CHANGE = 0.2  # more than a constant bit rate explains
 _MOST_B_FRAMES = 4
 _MOST_HELD_BYTES = 16_000_000
 _BYTES_A_PACKET = 1000  # besides its data
@@ -67,7 +68,7 @@ class SkippingDecoder(Decoder):
             self._newest = time
         is_key = packet.is_keyframe or self._all_keys
         pictures: Iterable[Picture] | None = None
-        if skip or now < self._skipping.paused_until or (step > _LONGEST_STEP_S and self._is_gap(step)):
+        if skip or now < self._skipping.paused_until or (abs(step) > _LONGEST_STEP_S and self._is_gap(step)):
             self._note_movement(time)
         elif self._held:
             pictures = self._at_key(packet, time) if is_key else self._between_keys(packet, time)
@@ -89,7 +90,9 @@ class SkippingDecoder(Decoder):
 
     def _is_gap(self, step: float) -> bool:
         """A frame that B-frames depend on comes early, by as many steps as there are of them."""
-        return not (self._reorders and self._codec.reorder_depth) or step > _MOST_B_FRAMES * _LONGEST_STEP_S
+        return (
+            not (self._reorders and self._codec.reorder_depth) or abs(step) > _MOST_B_FRAMES * _LONGEST_STEP_S
+        )
 
     def _note_movement(self, time: float) -> None:
         self._moved_at = time
@@ -119,7 +122,9 @@ class SkippingDecoder(Decoder):
 
     def _at_key(self, key: Packet, time: float) -> Iterable[Picture] | None:
         may_wait = 2 * time - self._key_at <= self._refreshed_at + _REFRESH_S  # for the next key frame
-        if time < self._held[0][1] + _GLANCE_S or (may_wait and self._is_guarded()):
+        first, since = self._held[0]
+        may_wait &= abs(key.size - first.size) < _KEY_SIZE_CHANGE * first.size
+        if time < since + _GLANCE_S or (may_wait and self._is_guarded()):
             self._unchecked = len(self._held)
             return self._hold(key, time)
         self._unchecked, frame = 0, None

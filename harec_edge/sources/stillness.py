@@ -18,11 +18,11 @@ _LEAST_CHANGE = 4  # grey levels,
 _LEVEL_SHARE = 24  # and one part in this many of the cell's own: a little less than the core allows
 _EDGE_SHARE = 8  # an edge flickers by one part in this many of its height
 _NOISE_MARGIN = 4  # times the error that three quarters of the cells keep within
-_MOST_NOISE = 24
+_MOST_NOISE = 24  # grey levels
 _LEAST_DETAIL, _MOST_DETAIL = 4.5, 14  # grey levels, between which the noise sets the detail that counts
 _DETAIL_MARGIN = 2.2  # times the detail that nearly all the blocks keep within
 _SMALL_PERSON_DETAIL = 7
-_DIM = 50
+_DIM = 50  # the median grey level
 _CAPTION_BAND = 6  # captions keep to one part in this many of the height, at the top and bottom,
 _CAPTION_LINE = 14  # and their letters to one part in this many
 

@@ -7,13 +7,14 @@ import shutil
 import numpy as np
 import pytest
 
-from harec_edge import Recognizer, open_source
+from harec_edge import Recognizer, open_source, watch
 from harec_export import Clip, Workers, evaluate_events, threshold_curves
 from harec_export.evaluation.continuous import playback
 from harec_export.evaluation.report import strips
 from support.crossings import LEFT, RIGHT, RIGHT_AGAIN, SECONDS, film_crossings
 from support.models import direction_model
 from support.processes import DEMO_CLIP, HAREC, PROJECT, run
+from support.stories import demo, film, held, quick_fall
 from support.videos import noisy_frames, write_video
 
 DEMO = [Clip(DEMO_CLIP, "fall", 19.5, 21)]
@@ -95,6 +96,16 @@ def test_events_are_reported_when_predict_returns_them(colour, workers, monkeypa
     started = [(event, time) for event, time in returned if event.phase == "start"]
     assert [(event.alarm.started, event.alarm.reported_s) for event in video.events] == started != []
     assert {part.features.shape[1] for part in video.playback.parts} == {len(video.playback.info.labels)}
+
+
+def test_still_time_is_skipped_as_harec_run_skips_it(tmp_path):
+    video = film(tmp_path / "fall.mp4", held(demo(0, 0.1), 9) + quick_fall(), g="25", preset="ultrafast")
+    with open_source(video, skip_still=True) as source:
+        updates = [update for update in watch(source, Recognizer()) if update.prediction]
+    played = playback.play(video, "builtin", colour=False)
+    assert source.skipped > 50
+    assert [time for time, _ in played.predictions()] == [update.timestamp for update in updates]
+    assert "fall" in [alarm.started.label for alarm in played.alarms({})]
 
 
 def test_figures_by_label_and_column(score):

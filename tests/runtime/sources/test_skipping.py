@@ -203,6 +203,15 @@ def test_a_change_of_size_in_a_still_room_is_followed(tmp_path, empty):
     assert is_whole(decoded_times(path), 10, 11.5)
 
 
+def test_a_covered_lens_is_shown_by_the_next_key_frame(tmp_path, empty):
+    frames = empty[:58] + [np.zeros_like(empty[0])] * 90
+    path = write_video(tmp_path / "covered.mkv", frames, fps=FPS, **ENCODINGS["variable.mp4"])
+    with open_source(path, skip_still=True) as source:
+        first = next(picture for picture in source.pictures() if picture.pixels(False).max() < 30)
+    assert first.timestamp == pytest.approx(58 / FPS, abs=0.001)
+    assert 0 < first.late_s < 0.2
+
+
 def test_a_damaged_key_frame_is_not_repeated(tmp_path, empty):
     path = write_video(tmp_path / "empty.mkv", empty, fps=FPS, **X264)
     with av.open(path) as container:
