@@ -49,7 +49,7 @@ class Played(NamedTuple):
 def timed_span(path: Path, since_s: float) -> Span:
     """Up to the last key frame. What follows that is always decoded, but a camera's stream has no end."""
     with av.open(path) as container:
-        keys = [packet.pts * packet.time_base for packet in container.demux() if packet.is_keyframe]
+        keys = [(each.pts or 0) * each.time_base for each in container.demux() if each.is_keyframe]
     return since_s - ROUNDING_S, float(keys[-1] - keys[0]) - ROUNDING_S
 
 
