@@ -201,6 +201,8 @@ def weak(data: Path) -> None:
     with tempfile.TemporaryDirectory() as folder:
         padded = [after_a_walk(clip, clips, Path(folder)) for clip in clips if clip.label in nine]
         for weakly, cleanly in [
+            ({"bend"}, set()),
+            ({"jack"}, {"wave2"}),
             ({"bend"}, {"walk"}),
             ({"bend", "jack"}, {"wave2"}),
             (nine, {"walk"}),
@@ -212,7 +214,8 @@ def weak(data: Path) -> None:
                 "all but walk" if labels == nine else ", ".join(sorted(labels)) or "none"
                 for labels in (weakly, cleanly)
             ]
-            for recipe, make in ON_JOINED_CLIPS:
+            # The papers' classifiers need a second label.
+            for recipe, make in ON_JOINED_CLIPS[: 1 if len(weakly | cleanly) == 1 else None]:
                 bare = with_bare_classifier(both, splits, recipe, make)[0]
                 cards = bare, evaluate_splits(both, splits, recipe, workers=WORKERS)
                 row(*names, recipe.name, *map(" / ".join, zip(*map(action_and_walk, cards), strict=True)))

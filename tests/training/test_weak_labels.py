@@ -67,6 +67,32 @@ def test_only_the_filler_is_left_out_of_few_clips_or_many(people, one_actor):
     assert np.isin(np.flatnonzero(shown == y), rows).mean() > 0.98
 
 
+def everyday_life():
+    """Walking and sitting, both plain and varied. Nothing in it is like a fall."""
+    rng = np.random.default_rng(3)
+    clips = [windows_of(ONLY[action], rng, noise) for action in ("walk", "sit") for noise in [0.4, 1.0] * 12]
+    return np.concatenate(clips)
+
+
+@pytest.mark.parametrize("filler", ["walk", "sit"])
+@pytest.mark.parametrize("others", [{}, {"wave": ONLY["wave"]}])
+def test_everyday_filler_is_found_though_no_other_label_shows_it(filler, others):
+    X, y, ids, shown = data_set({"fall": [filler] * 16 + ["fall"] * 4} | others)
+    rows, labels = resolve_weak_labels(X, y, **ids, everyday=everyday_life())
+    taught = np.full(len(y), "", object)
+    taught[rows] = labels
+    assert np.mean(taught[shown == y] == y[shown == y]) > 0.95
+    assert np.mean(taught[shown != y] == "fall") < 0.05
+    assert np.mean(taught[shown != y] == "unknown") > 0.6
+
+
+@pytest.mark.parametrize("actions", [["walk"], ["fall"], ACTIONS])
+def test_clean_clips_of_an_everyday_action_keep_their_label(actions):
+    X, y, ids, _ = data_set({action: ONLY[action] * 3 for action in actions})
+    rows, labels = resolve_weak_labels(X, y, **ids, everyday=everyday_life())
+    assert (len(rows), labels.tolist()) == (len(y), y.tolist())
+
+
 def test_identical_windows_are_no_error():
     _, y, ids, _ = data_set(ONLY)
     assert len(resolve_weak_labels(np.zeros((len(y), 3), np.float32), y, **ids)[0]) == len(y)

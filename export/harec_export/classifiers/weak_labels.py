@@ -2,9 +2,11 @@
 
 A clip's label promises only that some of the clip shows the action. The action is the part that
 resembles other clips of that label and no others; the filler is as common under another label. So
-through a weak clip, its label's share lies on a low plateau and then rises to a peak.
+through a weak clip, its label's share lies on a low plateau and then rises to a peak. Filler that no
+other label shows is known by being common in everyday life.
 """
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -14,6 +16,7 @@ from scipy.special import logit
 
 from harec_edge.results import UNKNOWN
 from harec_export.classifiers.base import numbered
+from harec_export.classifiers.everyday import CLEAR_LIFT, Profile, profile, rarities
 from harec_export.classifiers.label_shares import Numbers, label_shares, some_columns
 from harec_export.classifiers.lda import LinearDiscriminant
 from harec_export.classifiers.sampling import ranks_within
@@ -71,26 +74,71 @@ class _Label:
 
 
 def resolve_weak_labels(
-    X: NDArray[np.float32], y: NDArray[Any], *, bags: ArrayLike, groups: ArrayLike, seed: int
+    X: NDArray[np.float32],
+    y: NDArray[Any],
+    *,
+    bags: ArrayLike,
+    groups: ArrayLike,
+    seed: int,
+    everyday: NDArray[np.float32] | None = None,
 ) -> tuple[Numbers, NDArray[Any]]:
     """The rows to train on, and their labels. A clip's rows are in order of time.
 
     Only labels whose clips hold filler are touched. It is left out where another label stands for it,
     and otherwise becomes "unknown". What is neither clearly action nor clearly filler is left out.
+    `everyday` holds the embeddings of counter-examples, if the rows end with one.
     """
     names, codes = np.unique(y, return_inverse=True)
-    if len(names) < 2:
-        return np.arange(len(y)), y
     clips = numbered(numbered(bags, codes) * len(names) + codes, codes)
     rng = np.random.default_rng(seed)
-    shares = label_shares(X, codes, clips, numbered(groups, clips), rng)
+    keep, unknown, strength = np.ones(len(y), bool), np.zeros(len(y), bool), np.zeros(len(y))
+    if len(names) > 1:
+        shares = label_shares(X, codes, clips, numbered(groups, clips), rng)
+        keep, unknown = _by_other_labels(shares, names, codes, clips)
+        strength[:] = shares[np.arange(len(y)), codes]
+    if everyday is not None:
+        rarity = rarities(X[:, -everyday.shape[1] :], everyday)
+        whole = [rows for rows in _rows_by_number(codes) if y[rows[0]] != UNKNOWN and keep[rows].all()]
+        for rows, action, filler in _by_everyday_life(rarity, whole, clips):
+            keep[rows], unknown[rows], strength[rows] = action, filler, rarity[rows]
+    if not keep.all():
+        doubtful = ranks_within(clips, -strength) < _DOUBTFUL_PART * np.bincount(clips)[clips]
+        keep = _with_recovered(X[:, some_columns(X, rng)], codes, keep, doubtful)
+    rows = np.flatnonzero(keep | unknown)
+    return rows, np.where(keep, y, UNKNOWN)[rows]
+
+
+def _by_everyday_life(
+    rarity: NDArray[np.float64], labels: list[Numbers], clips: Numbers
+) -> Iterator[tuple[Numbers, Flags, Flags]]:
+    """For each clip of the weak ones among these labels' rows: its rows, its action, and what is unknown."""
+    weak: list[tuple[Numbers, Profile]] = []
+    commonest_clean = np.inf
+    for rows in labels:
+        own = [rows[each] for each in _rows_by_number(numbered(clips[rows], rows))]
+        profiles = [profile(rarity[each]) for each in own]
+        if _in_most_clips(np.array([each.lift for each in profiles])) >= CLEAR_LIFT:
+            weak += zip(own, profiles, strict=True)
+        else:
+            commonest_clean = min(commonest_clean, float(np.median(rarity[rows])))
+    for rows, (lift, filler, action) in weak:
+        # The filler may be what a clean label teaches, or the action itself in a clip with no clear peak.
+        clear = lift >= CLEAR_LIFT
+        unclaimed = np.quantile(rarity[rows[filler]], 0.9) < commonest_clean
+        yield rows, action & clear, filler & clear & unclaimed
+
+
+def _by_other_labels(
+    shares: NDArray[Any], names: NDArray[Any], codes: Numbers, clips: Numbers
+) -> tuple[Flags, Flags]:
+    """The rows that show their label, and those that are filler for which no label stands."""
     labels = [
         _Label(code, rows, shares[rows], clips[rows]) for code, rows in enumerate(_rows_by_number(codes))
     ]
     actions = [label for label in labels if names[label.code] != UNKNOWN]
     weak = np.isin(np.arange(len(names)), _mostly_filler(actions))
 
-    keep, unknown = np.ones(len(y), bool), np.zeros(len(y), bool)
+    keep, unknown = np.ones(len(codes), bool), np.zeros(len(codes), bool)
     for label in actions:
         if weak[label.code]:
             keep[label.rows] = label.action(label.plateau)
@@ -98,12 +146,7 @@ def resolve_weak_labels(
                 unknown[label.rows] = label.filler()
         elif (plateau := _plateau_of_contained(label, labels)) is not None:
             keep[label.rows] = label.action(plateau)
-    if not keep.all():
-        own = shares[np.arange(len(y)), codes]
-        doubtful = ranks_within(clips, -own) < _DOUBTFUL_PART * np.bincount(clips)[clips]
-        keep = _with_recovered(X[:, some_columns(X, rng)], codes, keep, doubtful)
-    rows = np.flatnonzero(keep | unknown)
-    return rows, np.where(keep, y, UNKNOWN)[rows]
+    return keep, unknown
 
 
 def _with_recovered(X: NDArray[np.float32], codes: Numbers, sure: Flags, doubtful: Flags) -> Flags:
