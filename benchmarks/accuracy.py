@@ -12,6 +12,7 @@ BENCHMARKS = (
     "builtin.py",
     "builtin_extension.py",
     "few_clips.py",
+    "taught_events.py",
 )
 
 

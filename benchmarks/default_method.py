@@ -9,10 +9,11 @@ import click
 import cv2
 import numpy as np
 
-from harec_edge import UNKNOWN, Recognizer, open_source
+from harec_edge import UNKNOWN, Model, Recognizer, open_source
 from harec_edge.features.inputs import Frame
 from harec_export import (
     Recipe,
+    Scorecard,
     Split,
     Workers,
     cross_validate,
@@ -22,12 +23,15 @@ from harec_export import (
     train,
 )
 from harec_export.data.dataset import Clip
+from harec_export.evaluation.scorecard import tally
 from harec_export.evaluation.scoring import count_votes, winner
+from scenes import print_table
 
 Frames = list[tuple[Frame, float]]
 
 CROPPED = Recipe(cropped=True)
 OVERHEAD = "cam4"
+QUICK_FOLDS = 3
 
 
 def each_frame(change: Callable[[Frame], Frame]) -> Callable[[Frames], Frames]:
@@ -65,19 +69,20 @@ def read_frames(clip: Clip) -> Frames:
         return [(frame, time) for frame, time in source if time < (clip.end_s or np.inf)]
 
 
-def weizmann(data: Path, workers: Workers) -> None:
+def weizmann(data: Path, workers: Workers, quick: bool) -> None:
     """Exported models, a fresh Recognizer for each clip, raw frames through `predict`."""
     clips = read_dataset(data / "weizmann/clips.csv")
     mistakes: dict[str, Counter[str]] = {name: Counter() for name in ARRIVALS}
     delays = []
     with tempfile.TemporaryDirectory() as folder:
         model = Path(folder, "model.onnx")
-        for split in make_splits(clips, ["subject"]):
+        for split in make_splits(clips, ["subject"], QUICK_FOLDS if quick else None):
             train([clips[index] for index in split.train], workers=workers).checkpoint.export(model)
+            loaded = Model(model)
             for clip in (clips[index] for index in split.test):
                 frames = read_frames(clip)
                 for name, arrive in ARRIVALS.items():
-                    recognizer = Recognizer(model)
+                    recognizer = Recognizer(loaded)
                     answers = [recognizer.predict(frame, time)[:2] for frame, time in arrive(frames)]
                     if (label := winner(count_votes(answers), [UNKNOWN])) != clip.label:
                         mistakes[name][f"{clip.label} as {label}"] += 1
@@ -86,47 +91,69 @@ def weizmann(data: Path, workers: Workers) -> None:
                             time for (_, time), (seen, _) in zip(frames, answers, strict=True) if seen
                         )
                         delays.append(next(labelled, np.inf))
-    print("Weizmann, leave one actor out")
-    for name, wrong in mistakes.items():
-        print(f"  {name:16} {len(clips) - wrong.total()} of {len(clips)}  {dict(wrong)}")
-    print(
-        f"  first label after the clip's start: median {np.median(delays):.2f} s, latest {max(delays):.2f} s"
+    print_table(
+        ["Weizmann's test frames", f"Right, of {len(clips)}", "Mistakes"],
+        *(
+            [name, str(len(clips) - wrong.total()), ", ".join(wrong.elements())]
+            for name, wrong in mistakes.items()
+        ),
     )
+    print(f"First label after the clip's start: median {np.median(delays):.2f} s, latest {max(delays):.2f} s")
 
 
-def ixmas(data: Path, workers: Workers) -> None:
-    card = cross_validate(data / "ixmas/clips.csv", "subject", CROPPED, fuse="event", workers=workers)
-    print(f"IXMAS, leave one actor out: {card.correct}; five cameras fused: {card.fused}")
-    print(
-        f"  with unknown voting: {card.correct_with_unknown}; calibration error {card.calibration_error:.3f}"
+def print_cameras(title: str, card: Scorecard) -> None:
+    side = tally(each.correct for each in card.results if each.clip.columns["camera"] != OVERHEAD)
+    tallies = card.by("camera") | {"The four side cameras": side, "All five": card.correct}
+    print_table(["Camera", title], *([name, f"{each.share:.1%}"] for name, each in tallies.items()))
+
+
+def ixmas(data: Path, workers: Workers, quick: bool) -> None:
+    folds = QUICK_FOLDS if quick else None
+    card = cross_validate(
+        data / "ixmas/clips.csv", "subject", CROPPED, folds=folds, fuse="event", workers=workers
     )
-    for camera, tally in card.by("camera").items():
-        print(f"  {camera}: {tally}")
+    print_cameras("Actor unseen", card)
+    print(f"All five fused: {card.fused}. With unknown voting: {card.correct_with_unknown}.")
+    print(f"Never named: {tally(each.predicted is None for each in card.results)}.")
+    print(f"Calibration error: {card.calibration_error:.3f}")
 
 
-def unseen_camera(data: Path, workers: Workers) -> None:
-    card = cross_validate(data / "ixmas/clips.csv", "camera,subject", CROPPED, workers=workers)
-    cameras = card.by("camera")
-    side = np.mean([tally.share for camera, tally in cameras.items() if camera != OVERHEAD])
-    print(f"IXMAS, camera and actor unseen: {side:.1%} over the side cameras")
-    for camera, tally in cameras.items():
-        print(f"  {camera}: {tally}")
-
-
-def unknown(data: Path, workers: Workers) -> None:
+def unseen_camera(data: Path, workers: Workers, quick: bool) -> None:
+    """Each camera in turn, with the actors in folds."""
     clips = read_dataset(data / "ixmas/clips.csv")
-    print("IXMAS, one action untaught: its clips unknown / others right / with unknown voting")
-    shares = []
-    for action in sorted({clip.label for clip in clips}):
-        splits = [
-            Split(split.name, [index for index in split.train if clips[index].label != action], split.test)
-            for split in make_splits(clips, ["subject"], 3)
-        ]
-        card = evaluate_splits(clips, splits, CROPPED, workers=workers)
-        known = np.mean([result.correct for result in card.results if result.clip.label != action])
-        shares.append((card.rejected.share, known, card.correct_with_unknown.share))
-        print(f"  {action:13}", " / ".join(f"{share:.1%}" for share in shares[-1]), flush=True)
-    print(f"  {'mean':13}", " / ".join(f"{share:.1%}" for share in np.mean(shares, axis=0)))
+    cameras = [clip.columns["camera"] for clip in clips]
+    splits = [
+        Split(
+            f"{camera}, {split.name}",
+            [index for index in split.train if cameras[index] != camera],
+            [index for index in split.test if cameras[index] == camera],
+        )
+        for camera in sorted(set(cameras))
+        for split in make_splits(clips, ["subject"], QUICK_FOLDS if quick else None)
+    ]
+    print_cameras("Camera and actor unseen", evaluate_splits(clips, splits, CROPPED, workers=workers))
+
+
+def unknown(data: Path, workers: Workers, quick: bool) -> None:
+    """Each action untaught, in each of three folds of actors or, quickly, in one of them."""
+    clips = read_dataset(data / "ixmas/clips.csv")
+    actions, folds = sorted({clip.label for clip in clips}), make_splits(clips, ["subject"], 3)
+    splits = [
+        Split(action, [index for index in split.train if clips[index].label != action], split.test)
+        for turn, action in enumerate(actions)
+        for split in ([folds[turn % len(folds)]] if quick else folds)
+    ]
+    results = evaluate_splits(clips, splits, CROPPED, workers=workers).results
+    shares = {}
+    for action in actions:
+        card = Scorecard([result for result in results if result.split == action], {})
+        taught = tally(result.correct for result in card.results if result.clip.label != action)
+        shares[action] = np.array([card.rejected.share, taught.share, card.correct_with_unknown.share])
+    shares["Mean"] = np.mean(list(shares.values()), axis=0)
+    print_table(
+        ["Untaught action", "Its clips unknown", "Other clips right", "The same with unknown voting"],
+        *([action, *(f"{share:.1%}" for share in own)] for action, own in shares.items()),
+    )
 
 
 PARTS = {"weizmann": weizmann, "ixmas": ixmas, "unseen-camera": unseen_camera, "unknown": unknown}
@@ -136,9 +163,10 @@ PARTS = {"weizmann": weizmann, "ixmas": ixmas, "unseen-camera": unseen_camera, "
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.argument("parts", nargs=-1, type=click.Choice(list(PARTS)))
 @click.option("--jobs", default=1, type=click.IntRange(min=1), help="Processes to use.")
-def main(data: Path, parts: tuple[str, ...], jobs: int) -> None:
+@click.option("--quick", is_flag=True, help="Fewer folds, which gives figures a little lower than the docs'.")
+def main(data: Path, parts: tuple[str, ...], jobs: int, quick: bool) -> None:
     for part in parts or PARTS:
-        PARTS[part](data, Workers(jobs=jobs))
+        PARTS[part](data, Workers(jobs=jobs), quick)
 
 
 if __name__ == "__main__":

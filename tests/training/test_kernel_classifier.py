@@ -50,3 +50,26 @@ def test_confidence_is_the_chance_of_being_right():
 def test_windows_that_never_vary_still_give_probabilities():
     classifier = KernelClassifier().fit(np.zeros((4, 9)), ["a", "a", "b", "b"])
     np.testing.assert_allclose(classifier.predict_proba(np.eye(9)).sum(axis=1), 1)
+
+
+def test_counter_examples_are_unknown_unless_they_resemble_an_action():
+    near = PLACES["a"] + 0.4 * PLACES["b"]
+    look_alikes = (near + np.random.default_rng(3).normal(0, 0.35, (300, 72))).astype(np.float32)
+    copies = windows(["a"], 20, seed=4)[0].astype(np.float32)
+    others = windows(["b", "c"], 20, seed=5)[0].astype(np.float32)
+
+    def taken_for_a(rows, *against):
+        classifier = KernelClassifier().fit(*windows(["a"], 4), np.concatenate([others, *against]))
+        return (classifier.predict(rows) == "a").mean()
+
+    assert taken_for_a(look_alikes[200:], look_alikes[:200]) < taken_for_a(look_alikes[200:]) / 2
+    assert taken_for_a(windows(["a"], 10, seed=6)[0], copies) > 0.8
+
+
+def test_the_scale_of_the_embedding_does_not_matter():
+    rows, *rest = windows(["a", "b"], 3)
+    scaled = rows * np.repeat([1, 100], [60, 12])
+    first, second = (
+        KernelClassifier(embedding=12).fit(each, *rest).predict_proba(each) for each in (rows, scaled)
+    )
+    np.testing.assert_allclose(first, second, atol=1e-3)

@@ -12,6 +12,8 @@ from harec_edge import Model, Recognizer
 from harec_edge.models.body import BodyNetwork
 from harec_export.builtin.__main__ import main
 from harec_export.builtin.course import batches, render_course
+from harec_export.counter_examples import storage, supply
+from harec_export.methods import default_features
 from harec_export.render import render_action, scripted_motion
 
 
@@ -54,6 +56,8 @@ def test_it_goes_on_after_a_stop_and_writes_a_model_that_runs(mocap, torch, monk
     assert b"site-packages" not in (mocap / "builtin.onnx").read_bytes() + model.body.data
     with np.load(mocap / "examples.npz") as examples:
         assert {"fall", "walk", "still"} <= set(examples["labels"]) <= set(model.info.labels)
+    made = storage.load(mocap / "counter-examples.npz")
+    assert made.key == supply.key_of(default_features(model.body), model.body)
     recognizer = Recognizer(model, people_only=False)  # two passes do not make it sure of anyone
     people = [person for each in render_action("walk") for person in recognizer.predict(*each).people]
     assert any(person.label and person.posture for person in people)

@@ -8,6 +8,7 @@ import click
 from harec_edge.errors import HarecError
 from harec_edge.models.loading import BUILTIN_PATH
 from harec_export.builtin import EXAMPLES_PATH, recipe
+from harec_export.counter_examples import SHIPPED_PATH
 from harec_export.workers import Workers
 
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
@@ -37,7 +38,7 @@ def main(
     jobs: int | None,
     device: str,
 ) -> None:
-    """Render clips, train the built-in model on them, and write builtin.onnx and examples.npz.
+    """Render clips, train the built-in model on them, and write builtin.onnx and the two files of examples.
 
     If it is stopped, the same command goes on from where it was.
     """
@@ -47,14 +48,16 @@ def main(
         )
     from harec_export.builtin.building import Build
 
-    model, examples = (out / path.name if out else path for path in (BUILTIN_PATH, EXAMPLES_PATH))
+    shipped = BUILTIN_PATH, EXAMPLES_PATH, SHIPPED_PATH
+    model, examples, counter_examples = (out / path.name if out else path for path in shipped)
     try:
         scores = Build(mocap, work, clips, epochs, seed, device).run(
-            model, examples, Workers(jobs, progress=True)
+            model, examples, counter_examples, Workers(jobs, progress=True)
         )
     except (HarecError, OSError) as error:
         raise click.ClickException(str(error)) from error
-    click.echo(f"Wrote {model} and {examples}; {work} can now be deleted. On held-out rendered clips:")
+    click.echo(f"Wrote {model}, {examples} and {counter_examples}.")
+    click.echo(f"{work} can now be deleted. On held-out rendered clips:")
     for name, score in scores.items():
         click.echo(f"  {name}: {score:.1%}")
 

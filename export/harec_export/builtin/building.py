@@ -1,4 +1,4 @@
-"""From nothing but motion capture to the two files that ship."""
+"""From nothing but motion capture to the three files that ship."""
 
 import hashlib
 from dataclasses import dataclass
@@ -22,6 +22,7 @@ from harec_export.builtin.fitting import Course, answers, fit, new_networks
 from harec_export.builtin.graphs import body_graph, classifier_graph
 from harec_export.builtin.networks import Networks
 from harec_export.builtin.targets import LABELS, RESTING, UNDECIDED
+from harec_export.counter_examples import supply
 from harec_export.onnx_export.packaging import package
 from harec_export.workers import Workers
 
@@ -42,8 +43,8 @@ class Build:
     seed: int
     device: str
 
-    def run(self, model: Path, examples: Path, workers: Workers) -> dict[str, float]:
-        """Writes both files. Returns the networks' scores on held-out rendered clips."""
+    def run(self, model: Path, examples: Path, counter_examples: Path, workers: Workers) -> dict[str, float]:
+        """Writes the files. Returns the networks' scores on held-out rendered clips."""
         folder = self._folder()
         sizes = (max(self.clips // share, 30) for share in (_CLIPS_FOR_EACH_HELD_OUT, _CLIPS_FOR_EACH_FIRST))
         held_out, first, second = (
@@ -91,6 +92,7 @@ class Build:
         with atomic_path(model) as partial:
             partial.write_bytes(data)
         _write_examples(embeddings, told["right"], np.random.default_rng(self.seed), examples)
+        supply.write_default(BodyNetwork(body), counter_examples, workers, most_clips=self.clips)
         return _scores(labels, told)
 
     def _folder(self) -> Path:

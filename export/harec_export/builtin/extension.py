@@ -1,7 +1,8 @@
 """Adds a user's actions to the built-in model, with no need for the motion data.
 
 The network stays as it is. A gate on its embedding takes over near the user's windows, and elsewhere
-leaves the answer to the network, so the old actions survive.
+leaves the answer to the network, so the old actions survive. It also gives way where the network is surer
+of an old action than it was in the user's clips: a skip looks like a run, but a run does more so.
 """
 
 import functools
@@ -17,6 +18,7 @@ from sklearn.preprocessing import normalize
 
 from harec_edge.models.loading import BUILTIN_PATH, Model
 from harec_edge.models.metadata import ModelInfo
+from harec_edge.results import UNKNOWN
 from harec_export.builtin import EXAMPLES_PATH
 from harec_export.builtin.corrections import Corrected, correcting
 from harec_export.builtin.frozen import FrozenClassifier, Rows
@@ -29,10 +31,16 @@ _RECENT_ACTIVITY = "activity/mean/4s/4of4"
 _QUIET_SHARE = 0.6
 _SHARPNESS = 5.0
 _EMPHASIS = 2.0  # the weight of each of the user's labels against that of one built-in label
+_USUAL_SURENESS = 0.5  # the quantile, over a new action's windows, of the network's log-odds for an old one
+_YIELDING = 3.0  # the gate's loss in log-odds for each one of the network's above that
+_LEAST_DOUBT = 0.01  # smaller chances differ by noise alone
+_NEVER = 1e4
 
 
 class ExtendedNetwork(ClassifierMixin, BaseEstimator):
-    sharpness_ = 5.0  # for checkpoints of format 1, which do not save it
+    # For checkpoints of format 1, which do not save these.
+    sharpness_ = 5.0
+    yielding_, least_doubt_, ceilings_ = 0.0, 0.01, np.zeros((1, 1), np.float32)
 
     def __init__(self, random_state: int = 0) -> None:
         self.random_state = random_state
@@ -63,12 +71,21 @@ class ExtendedNetwork(ClassifierMixin, BaseEstimator):
         self.deferring_ = (gate.classes_[:, None] == _DEFER).astype(np.float32)
         self.gate_columns_ = (gate.classes_[:, None] == self.classes_).astype(np.float32)
         self.network_columns_ = (old_labels[:, None] == self.classes_).astype(np.float32)
+
+        self.yielding_, self.least_doubt_ = _YIELDING, _LEAST_DOUBT
+        # The gate has seen the user's own examples of any old action that is among their labels.
+        guarded = ~np.isin(old_labels, (UNKNOWN, *RESTING, *labels))
+        self.ceilings_ = np.full((len(gate.classes_), len(old_labels)), _NEVER, np.float32)
+        for row in np.flatnonzero(~np.isin(gate.classes_, (_DEFER, *old_labels))):
+            sureness = self._sureness(probabilities[acting][labels == gate.classes_[row]])
+            self.ceilings_[row, guarded] = np.quantile(sureness, _USUAL_SURENESS, axis=0)[guarded].clip(min=0)
         return self
 
     def predict_proba(self, X: Rows) -> Rows:
         embeddings, probabilities = self.network_.answer(X)
         closeness = self._closeness(normalize(embeddings))
-        gate = softmax(closeness @ self.gate_weights_ + self.gate_biases_, axis=1)
+        excess = (self._sureness(probabilities)[:, None] - self.ceilings_).max(axis=2).clip(min=0)
+        gate = softmax(closeness @ self.gate_weights_ + self.gate_biases_ - self.yielding_ * excess, axis=1)
         deferred = (gate @ self.deferring_) * (probabilities @ self.network_columns_)
         return np.asarray(gate @ self.gate_columns_ + deferred)
 
@@ -79,9 +96,13 @@ class ExtendedNetwork(ClassifierMixin, BaseEstimator):
         embedding, probabilities = self.network_.to_graph(graph, features)
         cosines = graph.add("MatMul", graph.add("LpNormalization", embedding, axis=1), self.centres_.T)
         closeness = graph.add("Exp", graph.add("Mul", graph.add("Sub", cosines, 1.0), self.sharpness_))
-        gate = graph.add(
-            "Softmax", graph.add("Gemm", closeness, self.gate_weights_, self.gate_biases_), axis=1
-        )
+        chance = graph.add("Add", probabilities, self.least_doubt_)
+        odds = graph.add("Div", chance, graph.add("Sub", 1 + self.least_doubt_, probabilities))
+        sureness = graph.add("Unsqueeze", graph.add("Log", odds), np.array([1]))
+        excess = graph.add("ReduceMax", graph.add("Sub", sureness, self.ceilings_), axes=[2], keepdims=0)
+        logits = graph.add("Gemm", closeness, self.gate_weights_, self.gate_biases_)
+        yielded = graph.add("Mul", graph.add("Relu", excess), self.yielding_)
+        gate = graph.add("Softmax", graph.add("Sub", logits, yielded), axis=1)
         known = graph.add("MatMul", probabilities, self.network_columns_)
         deferred = graph.add("Mul", graph.add("MatMul", gate, self.deferring_), known)
         return graph.add("Add", graph.add("MatMul", gate, self.gate_columns_), deferred)
@@ -101,6 +122,9 @@ class ExtendedNetwork(ClassifierMixin, BaseEstimator):
         rows = np.unique(rows.round(2), axis=0)  # k-means cannot part rows that differ only by rounding
         count = min(_CENTRES_A_LABEL, len(rows))
         return np.asarray(normalize(KMeans(count, random_state=self.random_state).fit(rows).cluster_centers_))
+
+    def _sureness(self, probabilities: Rows) -> Rows:
+        return np.log((probabilities + self.least_doubt_) / (1 + self.least_doubt_ - probabilities))
 
     def _closeness(self, directions: Rows) -> Rows:
         return np.asarray(np.exp(self.sharpness_ * (directions @ self.centres_.T - 1)))

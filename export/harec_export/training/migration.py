@@ -6,8 +6,9 @@ import zipfile
 from typing import Any
 
 from harec_export.builtin.extension import ExtendedNetwork
-from harec_export.classifiers import KernelClassifier, LinearDiscriminant, MultipleInstanceBoost, PairwiseSVM
+from harec_export.classifiers import LinearDiscriminant, MultipleInstanceBoost, PairwiseSVM
 from harec_export.classifiers.scaling import TailScaler
+from harec_export.training.format_1_kernel import Format1Kernel
 from harec_export.training.format_1_network import Format1Network
 
 # Each name that a release has written into checkpoints, and the class that reads that state now.
@@ -15,7 +16,7 @@ from harec_export.training.format_1_network import Format1Network
 RELEASED_TYPES: dict[str, type] = {
     "harec_export.builtin.extension.ExtendedNetwork": ExtendedNetwork,
     "harec_export.builtin.network.Network": Format1Network,
-    "harec_export.classifiers.kernel.KernelClassifier": KernelClassifier,
+    "harec_export.classifiers.kernel.KernelClassifier": Format1Kernel,
     "harec_export.classifiers.lda.LinearDiscriminant": LinearDiscriminant,
     "harec_export.classifiers.mil.MultipleInstanceBoost": MultipleInstanceBoost,
     "harec_export.classifiers.scaling.TailScaler": TailScaler,

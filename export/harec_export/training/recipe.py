@@ -10,6 +10,7 @@ from harec_edge.models.metadata import ModelInfo
 from harec_edge.results import UNKNOWN
 from harec_export.builtin.extension import builtin_info, fit_extension
 from harec_export.classifiers import fit_classifier
+from harec_export.counter_examples.supply import counter_examples
 from harec_export.data.dataset import Clip, name_some, respelled, speller
 from harec_export.extraction.corpus import Corpus
 from harec_export.extraction.variations import AS_FILMED, DISTORTED, MIRRORED, SLOW, Variation
@@ -65,6 +66,14 @@ class Recipe:
     def _classifier(self) -> str:
         return self.classifier or METHODS[self.method].classifier
 
+    @property
+    def uses_counter_examples(self) -> bool:
+        """A paper's classifier on other features than the default is a reproduction, and goes without."""
+        features = self.features or METHODS[self.method].features
+        return not self.extend and (
+            self._classifier == "kernel" or features in ("default", FEATURES["default"])
+        )
+
     def variations(self, clips: Sequence[Clip]) -> list[Variation]:
         """The ways in which these training clips are shown. The papers' classifiers get only mirroring."""
         shown = [AS_FILMED, MIRRORED] if self.mirror else [AS_FILMED]
@@ -104,9 +113,16 @@ class Recipe:
             resting, thresholds = base.resting, base.thresholds
         else:
             estimator = fit_classifier(
-                self._classifier, features, labels, bags=bags, groups=groups, seed=self.seed
+                self._classifier,
+                features,
+                labels,
+                bags=bags,
+                groups=groups,
+                seed=self.seed,
+                embedding=self.settings.embedding,
+                counter_examples=counter_examples(self.settings) if self.uses_counter_examples else None,
             )
-            resting, thresholds = (), {}
+            resting, thresholds = (), getattr(estimator, "thresholds_", {})
         training = {"clips": len(chosen), "windows": len(labels), "mirror": self.mirror, "seed": self.seed}
         columns = tuple(str(label) for label in estimator.classes_)
         info = ModelInfo(columns, self.settings, self.name, resting, thresholds, training)

@@ -8,6 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from harec_edge.results import UNKNOWN
+from harec_export.counter_examples import supply
 from harec_export.data.dataset import Clip, name_some
 from harec_export.extraction.corpus import Corpus, load_corpus
 from harec_export.extraction.trace import Trace
@@ -26,6 +27,8 @@ def load_for_training(
 ) -> tuple[Recipe, Corpus]:
     """The clips' traces, and the recipe: changed to follow whatever moves if the network rejects them."""
     corpus = load_corpus(clips, recipe.settings, variations, workers)
+    if recipe.uses_counter_examples:
+        supply.fetch(recipe.settings, workers)  # here, where the caller's cores and cache are known
     if not recipe.settings.people_only or recipe.masks or recipe.cropped:
         return recipe, corpus
     lenient = replace(recipe, people_only=False)

@@ -9,6 +9,8 @@ from scipy.linalg import cho_factor, cho_solve
 Rows = NDArray[np.float32]
 Codes = NDArray[np.intp]
 
+ALWAYS_SEEN = -1  # the fold of rows that are never held out
+
 _PENALTY = 0.01
 _JITTER = 1e-5  # the Gram matrix is summed in float32
 _LLOYD_STEPS = 2
@@ -41,14 +43,11 @@ def place_centres(points: Rows, codes: Codes, folds: Codes, seeds: Codes) -> Cen
     return centres
 
 
-def fit_ridge(points: Rows, codes: Codes, folds: Codes, centres: Centres) -> tuple[Rows, Rows]:
-    """The centres' weights for each class, and each row's scores from a fit without its fold.
-
-    A class's target is 1 on its rows and 0 elsewhere, and every class counts equally.
-    """
-    counts = np.bincount(codes)
-    targets = np.eye(len(counts), dtype=np.float32)[codes]
-    emphasis = np.sqrt(len(codes) / len(counts) / counts[codes], dtype=np.float32)[:, None]
+def fit_ridge(
+    points: Rows, targets: Rows, weights: Rows, folds: Codes, centres: Centres
+) -> tuple[Rows, Rows]:
+    """The centres' weights for each target, and each row's scores from a fit without its fold."""
+    emphasis = np.sqrt(weights, dtype=np.float32)[:, None]
     kernels, grams, moments = {}, {}, {}
     for fold in np.unique(folds):
         rows = folds == fold
@@ -63,11 +62,14 @@ def fit_ridge(points: Rows, codes: Codes, folds: Codes, centres: Centres) -> tup
 
     held_out = np.zeros_like(targets)
     for fold, kernel in kernels.items():
-        if (kept := centres.folds != fold).any():
-            weights = _solve((gram - grams[fold])[np.ix_(kept, kept)], (moment - moments[fold])[kept])
-            held_out[folds == fold] = kernel[:, kept] @ weights
+        if fold != ALWAYS_SEEN and (kept := centres.folds != fold).any():
+            solved = _solve((gram - grams[fold])[np.ix_(kept, kept)], (moment - moments[fold])[kept])
+            held_out[folds == fold] = kernel[:, kept] @ solved
     return _solve(gram, moment), held_out
 
 
 def _solve(gram: NDArray[np.float64], moment: Rows) -> Rows:
-    return np.asarray(cho_solve(cho_factor(gram, check_finite=False), moment), np.float32)
+    try:
+        return np.asarray(cho_solve(cho_factor(gram, check_finite=False), moment), np.float32)
+    except np.linalg.LinAlgError:  # centres so alike that rounding outweighs the jitter
+        return _solve(gram + np.diag(10 * _JITTER * gram.diagonal()), moment)

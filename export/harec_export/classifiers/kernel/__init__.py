@@ -1,0 +1,1 @@
+"""The default classifier: a learnt distance, kernel ridge regression, and a gate for the unknown."""
