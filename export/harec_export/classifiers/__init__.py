@@ -73,7 +73,10 @@ def fit_classifier(
     features, labels = np.asarray(X, np.float32), np.asarray(y, str)
     if name != "kernel" and len(found := np.unique(labels)) < 2:
         raise DataError(f"the {name} classifier needs at least two labels, got {found.tolist()}")
-    rows, labels = resolve_weak_labels(features, labels, bags=bags, groups=groups, seed=seed)
+    everyday = counter_examples[:, -embedding:] if embedding and counter_examples is not None else None
+    rows, labels = resolve_weak_labels(
+        features, labels, bags=bags, groups=groups, seed=seed, everyday=everyday
+    )
     estimator, features = _BY_NAME[name](seed), features if len(rows) == len(features) else features[rows]
     clips, people = (numbered(ids, rows)[rows] for ids in (bags, groups))
     if name == "kernel":
