@@ -1,8 +1,8 @@
 """What is chosen after training, on real video. A change here repackages a finished build in a minute."""
 
 # How much the classifier's opinions count: from the flow features, from the body network, and from both.
-OPINION_SHARES = (0.5, 0.5, 0.0)
+OPINION_SHARES = (0.4, 0.6, 0.0)
 # Added to logits. The shares of the rendered world are not those of a home, nor do all mistakes cost alike.
-LABEL_LEANINGS = {"fall": 0.35, "wave": 1.0}
+LABEL_LEANINGS = {"wave": 1.3}
 POSTURE_LEANINGS = {"standing": -1.0}
-THRESHOLDS = {"fall": 0.68, "wave": 0.76, "bend": 0.7}  # sitting down and falling begin like a bend
+THRESHOLDS = {"fall": 0.7, "wave": 0.8, "bend": 0.7}  # sitting down and falling begin like a bend
