@@ -7,6 +7,7 @@ import zipfile
 from dataclasses import replace
 
 import numpy as np
+import onnx
 import onnxruntime
 import pytest
 from sklearn.calibration import CalibratedClassifierCV
@@ -19,9 +20,9 @@ from sklearn.svm import SVC
 
 from harec_edge import Model, Recognizer
 from harec_edge.errors import HarecTypeError, HarecValueError, ModelError
+from harec_edge.features.settings import DEFAULT_SETTINGS
 from harec_edge.models.body import BodyNetwork
 from harec_export import Checkpoint, export_model
-from support.models import shape_body
 
 ESTIMATORS = {
     "pipeline": lambda: make_pipeline(StandardScaler(), LogisticRegression()),
@@ -33,7 +34,9 @@ ESTIMATORS = {
 
 @pytest.fixture(scope="module")
 def windows(trained):
-    return trained.corpus.windows(range(len(trained.corpus.clips)))
+    """With the features of `describe`, which are `export_model`'s default."""
+    found = trained.corpus.windows(range(len(trained.corpus.clips)))
+    return found._replace(features=found.features[:, : DEFAULT_SETTINGS.size].copy())
 
 
 @pytest.fixture
@@ -97,7 +100,9 @@ def test_a_checkpoint_that_holds_code_is_refused(trained, saved, tmp_path):
 
 
 def test_a_checkpoint_and_its_model_keep_their_own_body_network(trained, tmp_path):
-    own = BodyNetwork(shape_body())
+    graph = onnx.load_from_string(Model().body.data)
+    graph.doc_string = "another release's"
+    own = BodyNetwork(graph.SerializeToString())
     replace(trained.checkpoint, body=own).save(tmp_path / "saved")
     Checkpoint.load(tmp_path / "saved").export(tmp_path / "own.onnx")
     trained.checkpoint.export(tmp_path / "usual.onnx")

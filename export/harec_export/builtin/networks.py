@@ -171,8 +171,9 @@ class Classifier(nn.Module):
             dim=1
         )
         # Both layers, because the joining one may have dropped something that a new action needs.
+        # The length is spelt out, since ReduceL2 differs in the opset that extended models have.
         embedding = torch.cat(
-            [rows / rows.norm(dim=1, keepdim=True).clamp(min=1e-3) for rows in layers], dim=1
+            [rows / (rows * rows).sum(dim=1, keepdim=True).add(1e-6).sqrt() for rows in layers], dim=1
         )
         return probabilities.argmax(dim=1), probabilities, embedding
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import GraphProto, TensorProto, helper
+from onnx import GraphProto, TensorProto, helper, numpy_helper
 from skl2onnx import update_registered_converter
 from skl2onnx.common.shape_calculator import calculate_linear_classifier_output_shapes
 
@@ -36,7 +36,8 @@ class Graph:
         names = {other.input[0].name: source, "": ""}
         for tensor in other.initializer:
             name = names[tensor.name] = self._scope.get_unique_variable_name("frozen")
-            self._container.add_initializer(name, tensor.data_type, list(tensor.dims), tensor)
+            raw = numpy_helper.from_array(numpy_helper.to_array(tensor))  # skl2onnx copies no other form
+            self._container.add_initializer(name, tensor.data_type, list(tensor.dims), raw)
         for node in other.node:
             names |= {output: self._scope.get_unique_variable_name("frozen") for output in node.output}
             attributes = {each.name: helper.get_attribute_value(each) for each in node.attribute}

@@ -12,7 +12,7 @@ _FOLDS = 5
 # windows. A few that stayed among them would claim every new performance.
 _MOST, _MARGIN = 0.75, 1.3
 _LONE_REACH = 0.5  # for an action of which nothing can be held out
-_LONGEST_REACH = 1.0  # or clips that have little in common would sweep them all away
+_LONGEST_REACH = 2.5  # or clips that have little in common would sweep them all away
 
 
 class Lessons(NamedTuple):
