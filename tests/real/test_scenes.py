@@ -6,6 +6,8 @@ import pytest
 import people
 import scenes as benchmark
 import speed_footage
+from harec_edge import Recognizer
+from harec_edge.sources.video import read_video
 from video_sets import clip_rows
 
 
@@ -71,3 +73,12 @@ def test_someone_who_moves_only_an_arm_is_boxed_whole(real_data):
         mask, _ = next(benchmark.read_frames(real_data / "weizmann" / row["mask"]))
         boxes = [seen.people[0][1] for seen in benchmark.observe(real_data / "weizmann" / row["path"])[25:50]]
         assert np.median([height for *_, height in boxes]) > 0.75 * (mask > 127).any(axis=1).sum()
+
+
+def test_people_who_freeze_in_mid_movement_are_kept(real_data):
+    for path in sorted((real_data / "homes" / "caucafall").glob("Walk*.mp4")):
+        recognizer, frames = Recognizer(), list(read_video(path))
+        for frame, time in frames[: len(frames) // 2]:
+            before = recognizer.predict(frame, time).people
+        after = [recognizer.predict(frame, time + step / 5).people for step in range(1, 75)][-1]
+        assert [person.id for person in after] == [person.id for person in before] != []

@@ -11,7 +11,9 @@ constexpr float kStoppedS = 0.5F;  // of stillness before the foreground went
 // smaller.
 constexpr float kTightening = 0.6F;
 constexpr float kWithin = 0.8F;
-constexpr float kSettlingS = 1.5F;  // of stillness, by which the network has forgotten someone who has gone
+// Of stillness, before a clear glimpse settles someone. Later ones would be worth less: the network comes to
+// doubt a figure that is frozen in mid-movement.
+constexpr float kSettlingS = 0.15F;
 constexpr float kFrameSearchS = 1;
 constexpr float kOnScreen = 0.6F;  // of a body; with less, only a limb has moved in front of the screen
 
