@@ -53,7 +53,7 @@ class Variation(NamedTuple):
 
     def _distortion(self, height: int, width: int) -> tuple[NDArray[np.float64], tuple[int, int]]:
         scale = min(_LONGEST_SIDE / max(height, width), 1.0)
-        matrix = np.array(cv2.getRotationMatrix2D((width / 2, height / 2), self.tilt_degrees, 1))
+        matrix = np.array(cv2.getRotationMatrix2D((width / 2, height / 2), self.tilt_degrees, 1), np.float64)
         matrix[0] *= self.stretch
         matrix[0, 2] += (1 - self.stretch) * width / 2
         return scale * matrix, (
