@@ -37,7 +37,7 @@ def test_events_in_homes(real_data):
         real_data / "homes" / "events.csv", labels=["fall", "wave"], workers=Workers(jobs=1)
     )
     falls, waves = card.figures("fall"), card.figures("wave")
-    assert falls.found.right >= 99
+    assert falls.found.right >= 104
     assert falls.false_events <= 5
     assert waves.false_events <= 5
 
@@ -64,7 +64,7 @@ def test_falls_are_told_from_daily_activities(real_data):
     folder = real_data / "urfd"
     alarms = Counter(row["label"] for row in clip_rows(folder) if play(folder / row["path"])[1])
     assert alarms["fall"] >= 25
-    assert alarms["adl"] <= 5
+    assert alarms["adl"] <= 3
 
 
 def test_pedestrians_walk_and_never_fall(real_data):
