@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import signal
 import sys
+import warnings
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
@@ -61,6 +62,7 @@ def _stop_tidily() -> None:
         signal.signal(number, signal.SIG_IGN)  # `timeout` and some launchers deliver it twice
         sys.exit(128 + number)
 
+    warnings.filterwarnings("ignore", ".*adjusting the input task iterator")  # joblib's, about cancelled work
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) == signal.SIG_DFL:
             signal.signal(number, stop)

@@ -98,8 +98,9 @@ def held(seed, *, stooped):
 
 def test_a_held_pose_can_be_taught(workers, tmp_path):
     clips = [Clip(write(tmp_path / f"{seed}.mp4", held(seed, stooped=True)), "stoop") for seed in range(5)]
+    # These begin with the end of rising, since nobody is found in a picture that never changes.
     clips += [
-        Clip(write(tmp_path / f"up{seed}.mp4", held(seed, stooped=False)[-40:]), "unknown")
+        Clip(write(tmp_path / f"up{seed}.mp4", held(seed, stooped=False)[-60:]), "unknown")
         for seed in range(3)
     ]
     model = taught(clips, workers, tmp_path, augment=False)

@@ -5,4 +5,4 @@ OPINION_SHARES = (0.4, 0.6, 0.0)
 # Added to logits. The shares of the rendered world are not those of a home, nor do all mistakes cost alike.
 LABEL_LEANINGS = {"wave": 1.3}
 POSTURE_LEANINGS = {"standing": -1.0}
-THRESHOLDS = {"fall": 0.7, "wave": 0.8, "bend": 0.7}  # sitting down and falling begin like a bend
+THRESHOLDS = {"fall": 0.7, "wave": 0.8, "bend": 0.75}  # sitting down and falling begin like a bend
