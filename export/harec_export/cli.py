@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 import signal
 import sys
-import warnings
 import tempfile
+import warnings
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
