@@ -3,7 +3,7 @@
 namespace harec {
 namespace {
 
-constexpr float kPull = 0.6F;     // of the way to a blob's edge that a box falls short of
+constexpr float kPull = 0.5F;     // of the way to a blob's edge
 constexpr float kBehind = 0.45F;  // the columns that two share when one stands behind the other
 constexpr float kTallest = 1.3F;  // a figure in the blob, over the track that it could be
 constexpr float kShortest = 1 / 1.4F;
@@ -17,14 +17,13 @@ struct Span {
   int end;
 };
 
-// A box that sticks out of the blob is pushed in firmly. One that falls short is drawn out gently, or two
-// people who pass would bounce off each other.
+// An edge of the blob corrects a box that sticks out of it, and the outermost box. It does so gently, because
+// part of someone may be hidden, and two people who pass would bounce off each other.
 float correction(Span own, Span others, Span blob) {
-  const float first = own.start < blob.start ? 1 : own.start <= others.start ? kPull : 0;
-  const float last = own.end > blob.end ? 1 : own.end >= others.end ? kPull : 0;
-  const float total =
-      first * static_cast<float>(blob.start - own.start) + last * static_cast<float>(blob.end - own.end);
-  return first > 0 && last > 0 ? total / 2 : total;
+  const bool first = own.start < blob.start || own.start <= others.start;
+  const bool last = own.end > blob.end || own.end >= others.end;
+  const int total = (first ? blob.start - own.start : 0) + (last ? blob.end - own.end : 0);
+  return kPull * ratio(total, first && last ? 2 : 1);
 }
 
 // Leaves the columns that are more `own`'s than the neighbour's; none if one stands behind the other.
@@ -36,7 +35,7 @@ Rect beside(Rect lane, const Rect& own, const Rect& neighbour) {
 }
 
 // For everyone in the group, `last_seen` is their predicted box.
-void follow_in_group(int index, TrackStates& people, const Parts& parts, const BlobFinder& finder,
+void follow_in_group(int index, TrackStates& people, const Parts& parts, const Evidence& evidence,
                      float elapsed) {
   TrackState& person = people[index];
   const Rect own = person.last_seen;
@@ -53,7 +52,7 @@ void follow_in_group(int index, TrackStates& people, const Parts& parts, const B
 
   Rect figure;
   const int middle = (own.left + own.right) / 2;
-  parts.for_each_run_of(index, finder, [&](const Run& run) {
+  parts.for_each_run_of(index, evidence.finder, [&](const Run& run) {
     if (run.left <= middle + 1 && run.right >= middle) figure = figure.joined(run.rect().within(lane));
   });
   const float height = ratio(figure.height(), own.height());
@@ -61,14 +60,17 @@ void follow_in_group(int index, TrackStates& people, const Parts& parts, const B
   if (upright(figure) && upright(own) && same_height) person.resize_to(figure, elapsed);
 
   const Rect rect = person.rect();
-  person.nudge(correction({rect.left, rect.right}, {others.left, others.right}, {blob.left, blob.right}),
-               correction({rect.top, rect.bottom}, {others.top, others.bottom}, {blob.top, blob.bottom}),
-               elapsed);
+  const auto [x, y] = person.likeness.best_offset(person.box, evidence);
+  const float across =
+      correction({rect.left + x, rect.right + x}, {others.left, others.right}, {blob.left, blob.right});
+  const float down =
+      correction({rect.top + y, rect.bottom + y}, {others.top, others.bottom}, {blob.top, blob.bottom});
+  person.nudge(static_cast<float>(x) + across, static_cast<float>(y) + down, elapsed);
 }
 
 }  // namespace
 
-void follow_groups(TrackStates& tracks, const Parts& parts, const BlobFinder& finder, float elapsed) {
+void follow_groups(TrackStates& tracks, const Parts& parts, const Evidence& evidence, float elapsed) {
   const auto for_each_member = [&](auto visit) {
     for (int index = 0; index < static_cast<int>(tracks.size()); ++index) {
       if (several(parts.group_of(index))) visit(index, tracks[index]);
@@ -82,7 +84,7 @@ void follow_groups(TrackStates& tracks, const Parts& parts, const BlobFinder& fi
     track.last_seen = track.rect();
   });
   for_each_member([&](int index, TrackState& track) {
-    if (!track.anchored()) return follow_in_group(index, tracks, parts, finder, elapsed);
+    if (!track.anchored()) return follow_in_group(index, tracks, parts, evidence, elapsed);
     track.velocity_x = track.velocity_y = 0;
     track.nudge(0, 0, elapsed);
   });

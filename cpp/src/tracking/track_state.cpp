@@ -50,7 +50,7 @@ constexpr float kActivityLagS = 0.7F;
 constexpr float kVelocityLagS = 0.3F;
 // In a shared blob.
 constexpr float kNudgeLagS = 0.05F;
-constexpr float kNudgeVelocityLagS = 0.8F;
+constexpr float kNudgeVelocityLagS = 0.4F;
 constexpr float kSharedHeightLagS = 0.3F;
 constexpr float kSharedWidthLagS = 1;
 

@@ -9,6 +9,7 @@
 #include "tracking/body_shape.hpp"
 #include "tracking/departure.hpp"
 #include "tracking/detection.hpp"
+#include "tracking/figure_template.hpp"
 #include "tracking/parts.hpp"
 #include "tracking/personhood.hpp"
 #include "tracking/resting_place.hpp"
@@ -31,7 +32,8 @@ struct TrackState {
   float activity = 0;  // recent movement
   float clutter = 0;   // the recent share of measurements that looked like foliage or light
   Departure departure;
-  Appearance appearance;  // of its foreground, when last seen alone
+  Appearance appearance;    // of its foreground, when last seen alone
+  FigureTemplate likeness;  // the same
   Detection detection;
   Personhood personhood;
   BodyBox body;

@@ -19,6 +19,7 @@ constexpr float kSliverS = 1;      // ...and is waited for this long
 
 constexpr float kStudyIntervalS = 0.2F;  // between updates of an appearance
 constexpr float kAppearanceLagS = 1;
+constexpr float kFigureLagS = 0.6F;
 constexpr float kRestingS = 1;  // of stillness
 
 // The least area that is a sign of anything.
@@ -108,7 +109,8 @@ void Tracker::follow_alone(int index, const Parts& parts, const Evidence& eviden
   if (track.age_s == 0) return;
   track.at_side = grid_.at_side(track.seen.rect);
   track.unstudied_s += elapsed;
-  if (track.unstudied_s >= kStudyIntervalS && track.shared_s == 0) {
+  const bool studies = track.unstudied_s >= kStudyIntervalS && track.shared_s == 0;
+  if (studies) {
     track.unstudied_s = 0;
     if (track.still_s < kRestingS) {
       const auto largest =
@@ -122,6 +124,7 @@ void Tracker::follow_alone(int index, const Parts& parts, const Evidence& eviden
     }
   }
   track.follow(elapsed);
+  if (studies) track.likeness.learn(track.box, evidence, approach(kStudyIntervalS, kFigureLagS));
 }
 
 void Tracker::drop_and_rank() {
@@ -151,7 +154,7 @@ void Tracker::update(const Evidence& evidence, Parts& parts, bool steady, float 
   for (int index = 0; index < count(); ++index) tracks_[index].seen = parts.of(index);
   note_company(tracks_, parts, elapsed);
   note_obstruction(tracks_, evidence, elapsed);
-  follow_groups(tracks_, parts, evidence.finder, elapsed);
+  follow_groups(tracks_, parts, evidence, elapsed);
   for (int index = 0; index < count(); ++index) {
     TrackState& track = tracks_[index];
     if (track.merged()) continue;

@@ -7,24 +7,11 @@ namespace {
 constexpr float kFound = 0.5F;     // the probability of a person, above which the network's box is of one
 constexpr float kSameBody = 0.4F;  // the share of the smaller of two bodies that the other covers
 constexpr float kStoppedS = 0.5F;  // of stillness before the foreground went
-// In a shared blob the network's box is taken, this share of the way, if it lies in the track's and is
-// smaller.
-constexpr float kTightening = 0.6F;
-constexpr float kWithin = 0.8F;
 // Of stillness, before a clear glimpse settles someone. Later ones would be worth less: the network comes to
 // doubt a figure that is frozen in mid-movement.
 constexpr float kSettlingS = 0.15F;
 constexpr float kFrameSearchS = 1;
 constexpr float kOnScreen = 0.6F;  // of a body; with less, only a limb has moved in front of the screen
-
-// Nothing else can shrink a box that held a shadow, or a neighbour, when its blob ran into another.
-void tighten(TrackState& track, const Box& body, const Box& extent) {
-  if (shared_area(body, extent) < kWithin * body.area() || body.area() > kWithin * extent.area()) return;
-  const auto ease = [](float from, float to) { return from + kTightening * (to - from); };
-  const Box& box = track.box;
-  track.move_to(
-      {ease(box.x, body.x), ease(box.y, body.y), ease(box.width, body.width), ease(box.height, body.height)});
-}
 
 }  // namespace
 
@@ -68,7 +55,6 @@ void Tracker::judge(std::int64_t id, const Judgement& judgement, const Bytes& lu
   if (!track.personhood.confirmed()) return;
   check_screens(track, luma, elapsed);
   const bool in_sight = track.personhood.in_sight();
-  if (in_sight && !track.body_trusted) tighten(track, body, extent);
   // The network alone can keep someone who was not on their way anywhere. Someone who is in the background
   // cannot leave without showing, so for them it need only not object.
   const bool stopped = track.down() || track.still_s - track.unseen_s > kStoppedS;

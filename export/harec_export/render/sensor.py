@@ -68,7 +68,7 @@ class Sensor:
         vignette = 1 - sometimes(0.4, 0, 0.4) * (rows**2 + columns**2)
         uneven = np.exp(rng.uniform(0.02, 0.25) * blotches((height, width), int(rng.integers(2, 6)), rng))
         self._shading = (vignette * uneven).astype(np.float32)
-        dark = rng.random() < 0.17
+        dark = rng.random() < 0.21
         self._usual = float(self.lens.image(backdrop).mean()) + 1
         brightness = rng.uniform(12, 50) if dark else rng.triangular(50, 110, 200)
         self._gain = min(brightness / self._usual, 1.8)
