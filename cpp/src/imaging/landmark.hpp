@@ -55,6 +55,13 @@ class Landmark {
   // Adds up to 1 for each shift within kReach, by how alike the frame is there.
   void vote(const ImageView& frame, Votes& votes) const;
   static Shift winner(const Votes& votes);
+  // Asks for its rows ahead of their use: in a frame that has just arrived, each is a wait for memory.
+  [[gnu::always_inline]] void fetch(const ImageView& frame) const {
+    for (int y = 0; y < kSide && usable_; ++y) {
+      __builtin_prefetch(frame.at(left_, top_ + y));
+      __builtin_prefetch(frame.at(left_ + kSide - 1, top_ + y));
+    }
+  }
 
  private:
   using Patch = std::array<std::int16_t, kSide * kSide>;  // in quarters of a grey level

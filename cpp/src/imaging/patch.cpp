@@ -38,7 +38,7 @@ Taps taps_for(float origin, float shift, float step, int index, int limit, std::
 // holds many more bytes than there are taps.
 constexpr int kMostBytesAColumn = 32;
 constexpr int kCacheLine = 64;
-constexpr int kRowsAhead = 3;
+constexpr int kRowsAhead = 6;
 
 HAREC_KERNEL void blend_rows(const std::uint8_t* __restrict upper, const std::uint8_t* __restrict lower,
                              std::uint16_t weight, int count, std::uint16_t* __restrict out) {
@@ -77,16 +77,18 @@ void cut_rows(const ImageView& frame, const Taps* rows, Taps* columns, int width
   }
   const std::ptrdiff_t fetch_step = std::max<std::ptrdiff_t>(kCacheLine, bytes / (2 * width));
   std::array<std::uint16_t, kMostBytesAColumn * kMaxPatchSide> line;
+  // The stretches are too short and far apart for the CPU to fetch them ahead by itself.
+  int fetched = 0;
   for (int y = 0; y < height; ++y, out += stride) {
+    for (; fetched < std::min(y + kRowsAhead, height); ++fetched) {
+      for (std::ptrdiff_t at = 0; at < bytes; at += fetch_step) {
+        __builtin_prefetch(data + rows[fetched].first + at);
+        __builtin_prefetch(data + rows[fetched].second + at);
+      }
+    }
     const std::uint8_t* upper = data + rows[y].first;
     const std::uint8_t* lower = data + rows[y].second;
     const int weight = rows[y].weight;
-    // The stretches are too short and far apart for the CPU to fetch them ahead by itself.
-    const Taps& ahead = rows[std::min(y + kRowsAhead, height - 1)];
-    for (std::ptrdiff_t at = 0; at < bytes; at += fetch_step) {
-      __builtin_prefetch(data + ahead.first + at);
-      __builtin_prefetch(data + ahead.second + at);
-    }
     if (bytes > kMostBytesAColumn * width) {
       const auto blended = [&](std::ptrdiff_t at) { return upper[at] * (256 - weight) + lower[at] * weight; };
       cut_row<kColour>(blended, channel, columns, width, out);

@@ -79,6 +79,11 @@ void Steadier::replace_a_lost_landmark(const ImageView& frame) {
 }
 
 bool Steadier::holds_still(const ImageView& frame) {
+  for (int ahead = 1, found = 0; ahead <= kTiles && found < kStillLead; ++ahead) {
+    const Landmark& landmark = tiles_[(turn_ + ahead) % kTiles].landmark;
+    landmark.fetch(frame);
+    found += landmark.usable() ? 1 : 0;
+  }
   int lead = 0;
   for (int asked = 0; asked < kTiles && lead < kStillLead; ++asked) {
     turn_ = (turn_ + 1) % kTiles;
@@ -129,6 +134,7 @@ std::optional<Shift> Steadier::align(const ImageView& frame, Shift shift) {
 }
 
 std::optional<Shift> Steadier::locate(const ImageView& frame) {
+  for (const Tile& tile : tiles_) tile.landmark.fetch(frame);
   if (gentle_) {
     if (const std::optional<Shift> near = align(frame, position_)) return near;
   }

@@ -10,9 +10,10 @@
 namespace harec {
 namespace {
 
-constexpr int kChunk = 64;  // cells converted at a time
+// Cells converted at a time. It is a whole row of most grids, because the end of each run is not vectorised.
+constexpr int kChunk = 256;
 constexpr int kCacheLine = 64;
-constexpr int kRowsAhead = 2;
+constexpr int kRowsAhead = 3;
 
 template <int kValue>
 using Fixed = std::integral_constant<int, kValue>;
@@ -70,7 +71,8 @@ HAREC_KERNEL void mix_grey(const Byte* first, const Byte* second, std::ptrdiff_t
 }
 
 // Rows this far apart defeat the processor's own prefetching, and waiting for memory is most of the cost.
-void prefetch(const Byte* first, std::ptrdiff_t advance, int count) {
+// It must be inlined: GCC drops a call that does nothing but prefetch.
+[[gnu::always_inline]] inline void prefetch(const Byte* first, std::ptrdiff_t advance, int count) {
   const std::ptrdiff_t span = advance * (count - 1);
   const Byte* lowest = span < 0 ? first + span : first;
   const std::ptrdiff_t hop = std::max<std::ptrdiff_t>(std::abs(advance), kCacheLine);
@@ -109,10 +111,9 @@ void shrink_steady(const ImageView& frame, const Grid& grid, const Rect& cells, 
   const int step = grid.step;
   const std::ptrdiff_t advance = step * frame.pixel_stride;
   const std::ptrdiff_t ahead = kRowsAhead * step * frame.row_stride + step / 4 * frame.pixel_stride;
-  const int chunk = frame.colour ? kChunk : 4 * kChunk;
   for (int y = cells.top; y < cells.bottom; ++y) {
-    for (int x = cells.left; x < cells.right; x += chunk) {
-      const int count = std::min(chunk, cells.right - x);
+    for (int x = cells.left; x < cells.right; x += kChunk) {
+      const int count = std::min(kChunk, cells.right - x);
       const Byte* upper = frame.at(x * step, y * step + upper_row(step));
       const Byte* lower = frame.at(x * step, y * step + lower_row(step));
       if (y + kRowsAhead < cells.bottom) {
@@ -199,6 +200,8 @@ void shrink_shifted(const ImageView& frame, const Grid& grid, const Rect& cells,
   for (int y = inside.top; y < inside.bottom; ++y) {
     for (int x = inside.left; x < inside.right; x += chunk) {
       const int count = std::min(chunk, inside.right - x);
+      for (int row = upper_row(step); row <= lower_row(step) + 1 && y + 1 < inside.bottom; ++row)
+        prefetch(frame.at(x * step + right, (y + 1) * step + down + row), step * frame.pixel_stride, count);
       interpolator.read(x * step + right, y * step + down + upper_row(step), count * step, upper);
       if (two_rows)
         interpolator.read(x * step + right, y * step + down + lower_row(step), count * step, lower);
