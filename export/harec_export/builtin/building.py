@@ -1,6 +1,7 @@
 """From nothing but motion capture to the three files that ship."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -60,22 +61,23 @@ class Build:
 
         rough = course("first", first, None)
 
-        def body_of(networks: Networks) -> bytes:
-            graph = body_graph(networks.body, answers(networks, rough, _CALIBRATION_BATCHES))
-            return bytes(graph.SerializeToString())
+        def calibrated(networks: Networks) -> tuple[bytes, dict[str, NDArray[Any]]]:
+            """The body network's graph, and the sample that set its 8-bit scales."""
+            sample = answers(networks, rough, _CALIBRATION_BATCHES)
+            return bytes(body_graph(networks.body, sample).SerializeToString()), sample
 
         trained = folder / "trained.pt"
         if not trained.exists():
             # The network steers its own glimpses, so it first learns just enough to steer the main course's.
             networks = new_networks(rough, self.seed)
             fit(networks, rough, min(self.epochs, _FIRST_EPOCHS), self.seed, folder / "first.pt")
-            main = course("second", second, body_of(networks))
+            main = course("second", second, calibrated(networks)[0])
             fit(networks, main, self.epochs, self.seed, folder / "second.pt")
             with atomic_path(trained) as partial:
                 torch.save(networks.state_dict(), partial)
         networks = Networks().to(self.device).eval()
         networks.load_state_dict(torch.load(trained, self.device, weights_only=True))
-        body = body_of(networks)
+        body, sample = calibrated(networks)
         told = answers(networks, course("held-out", held_out, body))
         facts = {
             "data": "rendered figures only",
@@ -84,14 +86,19 @@ class Build:
             "seed": self.seed,
         }
         info = ModelInfo(LABELS, recipe.SETTINGS, "builtin", RESTING, tuning.THRESHOLDS, facts)
-        sample = answers(networks, rough, _CALIBRATION_BATCHES)
         data = package(classifier_graph(networks.classifier, sample), info, body)
         labels, embeddings = Session(data, str(model)).run(
             ["label", "embedding"], {"features": told["features"]}
         )
         with atomic_path(model) as partial:
             partial.write_bytes(data)
-        _write_examples(embeddings, told["right"], np.random.default_rng(self.seed), examples)
+        _write_examples(
+            embeddings,
+            told["right"],
+            networks.state_layer(),
+            np.random.default_rng(self.seed),
+            examples,
+        )
         supply.write_default(BodyNetwork(body), counter_examples, workers, most_clips=self.clips)
         return _scores(labels, told)
 
@@ -110,13 +117,25 @@ class Build:
 
 
 def _write_examples(
-    embeddings: NDArray[Any], right: NDArray[np.bool_], rng: np.random.Generator, path: Path
+    embeddings: NDArray[Any],
+    right: NDArray[np.bool_],
+    layer: Sequence[torch.Tensor],
+    rng: np.random.Generator,
+    path: Path,
 ) -> None:
+    """What teaching needs of the networks: embeddings of each label, and the layer that reads a state."""
     certain = right & (right.sum(axis=1, keepdims=True) == 1)
     rows = np.concatenate([rng.permutation(np.flatnonzero(own))[:_EXAMPLES_A_LABEL] for own in certain.T])
     labels = np.array(LABELS)[right[rows].argmax(axis=1)]
+    weight, bias = (each.numpy(force=True) for each in layer)
     with atomic_path(path) as partial:
-        np.savez_compressed(partial, embeddings=embeddings[rows].astype(np.float16), labels=labels)
+        np.savez_compressed(
+            partial,
+            embeddings=embeddings[rows].astype(np.float16),
+            labels=labels,
+            state_weight=weight,
+            state_bias=bias,
+        )
 
 
 def _scores(labels: NDArray[Any], told: dict[str, NDArray[Any]]) -> dict[str, float]:

@@ -2,6 +2,7 @@
 
 import functools
 import json
+import logging
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,9 +28,13 @@ _library = functools.cache(MocapLibrary)
 def _render(mocap: Path, body: BodyNetwork | None, seed: int, numbers: range) -> bytes:
     cv2.setNumThreads(1)
     generators = (np.random.default_rng([seed, number]) for number in numbers)
-    return b"".join(
-        clip_lessons(training_clip(_library(mocap), rng), body, rng).tobytes() for rng in generators
-    )
+    logging.disable(logging.WARNING)  # some clips have too few frames a second on purpose
+    try:
+        return b"".join(
+            clip_lessons(training_clip(_library(mocap), rng), body, rng).tobytes() for rng in generators
+        )
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 def render_course(

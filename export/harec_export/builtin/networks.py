@@ -185,3 +185,15 @@ class Networks(nn.Module):
         self.classifier = Classifier()
         # Only training asks which made-up gesture it is: of the state, and of the classifier's joining layer.
         self.gesture_heads = nn.ModuleList(nn.Linear(size, GESTURES) for size in (STATE_SIZE, _FUSION_SIZE))
+
+    def state_layer(self) -> list[Tensor]:
+        """The weight and the bias that give, from a state alone, each label's logit and then the pose."""
+        return [
+            torch.cat(
+                [
+                    self.classifier.heads[1].get_parameter(name),
+                    self.body.head.get_parameter(name)[-POSE_SIZE:],
+                ]
+            )
+            for name in ("weight", "bias")
+        ]

@@ -19,6 +19,7 @@ JOINTS = (joint.HEAD, joint.NECK, joint.PELVIS, *joint.WRISTS, *joint.KNEES, *jo
 MIRRORED_JOINTS = (0, 1, 2, 4, 3, 6, 5, 8, 7)
 UNDECIDED = -1
 POSE_SIZE = 10
+HEAD_HEIGHT, HIGHER_WRIST = 0, 4  # their places in `pose_measures`
 
 _ALARMS = frozenset({"fall", "wave"})
 _HARMLESS = frozenset(LABELS) - _ALARMS
