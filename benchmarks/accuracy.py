@@ -13,6 +13,9 @@ BENCHMARKS = (
     "builtin_extension.py",
     "few_clips.py",
     "taught_events.py",
+    "filler.py",
+    "corrections.py",
+    "people.py",
 )
 
 

@@ -1,4 +1,4 @@
-"""Joins Weizmann clips into longer videos, with their masks, for papers.py."""
+"""Joins clips into longer videos, with their masks."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack

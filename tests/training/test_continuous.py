@@ -87,7 +87,7 @@ def test_events_equal_those_of_harec_run_with_and_without_a_threshold(harec, tmp
 
 @pytest.mark.parametrize("colour", [False, True])
 def test_events_are_reported_when_predict_returns_them(colour, workers, monkeypatch):
-    monkeypatch.setattr(playback, "_PART_FRAMES", 7)
+    monkeypatch.setattr(playback, "PART_FRAMES", 7)
     recognizer, returned = Recognizer(), []
     for frame, time in open_source(DEMO_CLIP, colour=colour):
         returned += [(event, time) for event in recognizer.predict(frame, time).events]

@@ -67,18 +67,17 @@ def test_only_the_filler_is_left_out_of_few_clips_or_many(people, one_actor):
     assert np.isin(np.flatnonzero(shown == y), rows).mean() > 0.98
 
 
-def everyday_life():
-    """Walking and sitting, both plain and varied. Nothing in it is like a fall."""
-    rng = np.random.default_rng(3)
-    clips = [windows_of(ONLY[action], rng, noise) for action in ("walk", "sit") for noise in [0.4, 1.0] * 12]
-    return np.concatenate(clips)
+def notability_of(shown):
+    levels = {"walk": 0.0, "sit": 0.5, "fall": 1.0, "wave": 0.9}
+    noise = np.random.default_rng(3).normal(0, 0.04, len(shown))
+    return (np.array([levels[action] for action in shown]) + noise).clip(0, 1)
 
 
 @pytest.mark.parametrize("filler", ["walk", "sit"])
 @pytest.mark.parametrize("others", [{}, {"wave": ONLY["wave"]}])
 def test_everyday_filler_is_found_though_no_other_label_shows_it(filler, others):
     X, y, ids, shown = data_set({"fall": [filler] * 16 + ["fall"] * 4} | others)
-    rows, labels = resolve_weak_labels(X, y, **ids, everyday=everyday_life())
+    rows, labels = resolve_weak_labels(X, y, **ids, notability=notability_of(shown))
     taught = np.full(len(y), "", object)
     taught[rows] = labels
     assert np.mean(taught[shown == y] == y[shown == y]) > 0.95
@@ -88,9 +87,17 @@ def test_everyday_filler_is_found_though_no_other_label_shows_it(filler, others)
 
 @pytest.mark.parametrize("actions", [["walk"], ["fall"], ACTIONS])
 def test_clean_clips_of_an_everyday_action_keep_their_label(actions):
-    X, y, ids, _ = data_set({action: ONLY[action] * 3 for action in actions})
-    rows, labels = resolve_weak_labels(X, y, **ids, everyday=everyday_life())
+    X, y, ids, shown = data_set({action: ONLY[action] * 3 for action in actions})
+    rows, labels = resolve_weak_labels(X, y, **ids, notability=notability_of(shown))
     assert (len(rows), labels.tolist()) == (len(y), y.tolist())
+
+
+@pytest.mark.parametrize(("others", "lead_in"), [({}, "unknown"), ({"walk": ONLY["walk"]}, "fall")])
+def test_a_short_lead_in_is_a_counter_example_unless_a_label_may_stand_for_it(others, lead_in):
+    X, y, ids, shown = data_set({"fall": ["walk"] * 3 + ["fall"] * 12} | others, people=2)
+    rows, labels = resolve_weak_labels(X, y, **ids, notability=notability_of(shown))
+    assert set(labels[(shown != y)[rows]]) == {lead_in}
+    assert np.count_nonzero((shown == y)[rows] & (labels == y[rows])) == np.count_nonzero(shown == y)
 
 
 def test_identical_windows_are_no_error():

@@ -22,7 +22,9 @@ from harec_edge.results import UNKNOWN
 from harec_export.builtin import EXAMPLES_PATH
 from harec_export.builtin.corrections import Corrected, correcting
 from harec_export.builtin.frozen import FrozenClassifier, Rows
+from harec_export.builtin.notability import notability
 from harec_export.builtin.targets import RESTING
+from harec_export.classifiers.weak_labels import resolve_weak_labels
 from harec_export.onnx_export.graph import Graph, register_converter
 
 _DEFER = ""  # the gate's class for "ask the network"; no label is empty
@@ -147,13 +149,17 @@ def fit_extension(
 ) -> ExtendedNetwork | Corrected:
     """A classifier of the built-in labels and those in `y`, with the contract of `fit_classifier`.
 
-    One new label is enough. `groups` is not used, because nothing here is tuned by cross-validation.
+    One new label is enough. The filler of its clips is left to the built-in model.
     """
     y = np.asarray(y, str)
     local = correcting(X, y, bags, builtin_info())
     if local.all():
         return Corrected(FrozenClassifier.builtin(), seed).fit(X, y, bags, builtin_info())
-    extended = ExtendedNetwork(seed).fit(X, np.where(local, _DEFER, y), bags)
+    given = np.where(local, UNKNOWN, y)
+    rows, labels = resolve_weak_labels(
+        X, given, bags=bags, groups=groups, seed=seed, notability=notability(X, bags)
+    )
+    extended = ExtendedNetwork(seed).fit(X[rows], np.where(labels == UNKNOWN, _DEFER, labels), bags[rows])
     return (
         Corrected(extended, seed).fit(X[local], y[local], bags[local], builtin_info())
         if local.any()

@@ -61,21 +61,22 @@ def fit_classifier(
     seed: int,
     embedding: int = 0,
     counter_examples: NDArray[np.float32] | None = None,
+    notability: NDArray[np.float64] | None = None,
 ) -> Any:
     """Fit the named classifier on windows that each carry their clip's label.
 
     `bags` is each row's clip and `groups` its person; a clip's rows are in order of time. The result
     may have an "unknown" class that `y` lacks, for what the clips of several labels have in common, and for
     the rows `counter_examples`. The last `embedding` values of a row come from the body network.
+    `notability` is as for `resolve_weak_labels`.
     """
     if name not in _BY_NAME:
         raise HarecValueError(f"expected a classifier among {', '.join(CLASSIFIERS)}, got {name!r}")
     features, labels = np.asarray(X, np.float32), np.asarray(y, str)
     if name != "kernel" and len(found := np.unique(labels)) < 2:
         raise DataError(f"the {name} classifier needs at least two labels, got {found.tolist()}")
-    everyday = counter_examples[:, -embedding:] if embedding and counter_examples is not None else None
     rows, labels = resolve_weak_labels(
-        features, labels, bags=bags, groups=groups, seed=seed, everyday=everyday
+        features, labels, bags=bags, groups=groups, seed=seed, notability=notability
     )
     estimator, features = _BY_NAME[name](seed), features if len(rows) == len(features) else features[rows]
     clips, people = (numbered(ids, rows)[rows] for ids in (bags, groups))

@@ -3,7 +3,7 @@
 A clip's label promises only that some of the clip shows the action. The action is the part that
 resembles other clips of that label and no others; the filler is as common under another label. So
 through a weak clip, its label's share lies on a low plateau and then rises to a peak. Filler that no
-other label shows is known by being common in everyday life.
+other label shows is known by being ordinary.
 """
 
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from scipy.special import logit
 
 from harec_edge.results import UNKNOWN
 from harec_export.classifiers.base import numbered
-from harec_export.classifiers.everyday import CLEAR_LIFT, Profile, profile, rarities
+from harec_export.classifiers.everyday import CLEAR_LIFT, NOTABLE, idling, profile
 from harec_export.classifiers.label_shares import Numbers, label_shares, some_columns
 from harec_export.classifiers.lda import LinearDiscriminant
 from harec_export.classifiers.sampling import ranks_within
@@ -80,13 +80,13 @@ def resolve_weak_labels(
     bags: ArrayLike,
     groups: ArrayLike,
     seed: int,
-    everyday: NDArray[np.float32] | None = None,
+    notability: NDArray[np.float64] | None = None,
 ) -> tuple[Numbers, NDArray[Any]]:
     """The rows to train on, and their labels. A clip's rows are in order of time.
 
     Only labels whose clips hold filler are touched. It is left out where another label stands for it,
     and otherwise becomes "unknown". What is neither clearly action nor clearly filler is left out.
-    `everyday` holds the embeddings of counter-examples, if the rows end with one.
+    `notability` tells how far each row is from ordinary life, from 0 to 1, if that is known.
     """
     names, codes = np.unique(y, return_inverse=True)
     clips = numbered(numbered(bags, codes) * len(names) + codes, codes)
@@ -96,11 +96,10 @@ def resolve_weak_labels(
         shares = label_shares(X, codes, clips, numbered(groups, clips), rng)
         keep, unknown = _by_other_labels(shares, names, codes, clips)
         strength[:] = shares[np.arange(len(y)), codes]
-    if everyday is not None:
-        rarity = rarities(X[:, -everyday.shape[1] :], everyday)
+    if notability is not None:
         whole = [rows for rows in _rows_by_number(codes) if y[rows[0]] != UNKNOWN and keep[rows].all()]
-        for rows, action, filler in _by_everyday_life(rarity, whole, clips):
-            keep[rows], unknown[rows], strength[rows] = action, filler, rarity[rows]
+        for rows, action, filler in _by_everyday_life(notability, whole, clips):
+            keep[rows], unknown[rows], strength[rows] = action, filler, notability[rows]
     if not keep.all():
         doubtful = ranks_within(clips, -strength) < _DOUBTFUL_PART * np.bincount(clips)[clips]
         keep = _with_recovered(X[:, some_columns(X, rng)], codes, keep, doubtful)
@@ -109,23 +108,28 @@ def resolve_weak_labels(
 
 
 def _by_everyday_life(
-    rarity: NDArray[np.float64], labels: list[Numbers], clips: Numbers
+    notability: NDArray[np.float64], labels: list[Numbers], clips: Numbers
 ) -> Iterator[tuple[Numbers, Flags, Flags]]:
-    """For each clip of the weak ones among these labels' rows: its rows, its action, and what is unknown."""
-    weak: list[tuple[Numbers, Profile]] = []
-    commonest_clean = np.inf
+    """For clips of these labels' rows that hold filler: the rows, the action, and what is unknown."""
+    weak: list[Numbers] = []
+    clean: list[Numbers] = []
+    plainest_clean = np.inf
     for rows in labels:
         own = [rows[each] for each in _rows_by_number(numbered(clips[rows], rows))]
-        profiles = [profile(rarity[each]) for each in own]
-        if _in_most_clips(np.array([each.lift for each in profiles])) >= CLEAR_LIFT:
-            weak += zip(own, profiles, strict=True)
+        if _in_most_clips(np.array([profile(notability[each]).lift for each in own])) >= CLEAR_LIFT:
+            weak += own
         else:
-            commonest_clean = min(commonest_clean, float(np.median(rarity[rows])))
-    for rows, (lift, filler, action) in weak:
+            clean += own
+            plainest_clean = min(plainest_clean, float(np.median(notability[rows])))
+    for rows in weak:
         # The filler may be what a clean label teaches, or the action itself in a clip with no clear peak.
-        clear = lift >= CLEAR_LIFT
-        unclaimed = np.quantile(rarity[rows[filler]], 0.9) < commonest_clean
+        lift, filler, action = profile(notability[rows])
+        clear, unclaimed = lift >= CLEAR_LIFT, notability[rows] < plainest_clean - CLEAR_LIFT / 2
         yield rows, action & clear, filler & clear & unclaimed
+    # Even a clean clip's lead-in is worth having: no other counter-example is from the user's own room.
+    for rows in clean if plainest_clean >= NOTABLE else ():
+        idle = idling(notability[rows])
+        yield rows, ~idle, idle
 
 
 def _by_other_labels(

@@ -9,6 +9,7 @@ from harec_edge.features.settings import FeatureSettings
 from harec_edge.models.metadata import ModelInfo
 from harec_edge.results import UNKNOWN
 from harec_export.builtin.extension import builtin_info, fit_extension
+from harec_export.builtin.notability import notability
 from harec_export.classifiers import fit_classifier
 from harec_export.counter_examples.supply import counter_examples
 from harec_export.data.dataset import Clip, name_some, respelled, speller
@@ -121,6 +122,7 @@ class Recipe:
                 seed=self.seed,
                 embedding=self.settings.embedding,
                 counter_examples=counter_examples(self.settings) if self.uses_counter_examples else None,
+                notability=notability(features, bags) if self.settings.embedding else None,
             )
             resting, thresholds = (), getattr(estimator, "thresholds_", {})
         training = {"clips": len(chosen), "windows": len(labels), "mirror": self.mirror, "seed": self.seed}

@@ -10,7 +10,7 @@ from sklearn.utils.validation import validate_data
 from harec_edge.results import UNKNOWN
 from harec_export.classifiers.base import WindowClassifier, numbered
 from harec_export.classifiers.kernel import gate
-from harec_export.classifiers.kernel.lessons import Lessons, deal_folds, held_out_distances, unlike_actions
+from harec_export.classifiers.kernel.folding import Folded, deal_folds, held_out_distances, unlike_actions
 from harec_export.classifiers.kernel.ridge import (
     ALWAYS_SEEN,
     Centres,
@@ -79,18 +79,18 @@ class KernelClassifier(WindowClassifier):
 
         # Every label counts equally.
         weights = (len(codes) / len(names) / np.bincount(codes)[codes]).astype(np.float32)
-        lessons = Lessons(points, codes, folds, weights)
+        folded = Folded(points, codes, folds, weights)
         count = max(min(self.centres, len(codes) // _WINDOWS_A_CENTRE), len(names))
         centres = place_centres(points, codes, folds, balanced_sample(codes, clips, count, rng))
         of_actions = Centres(*(part[is_action[centres.codes]] for part in centres))
-        distances = held_out_distances(lessons, of_actions)
+        distances = held_out_distances(folded, of_actions)
         if len(others):
             against = self.space_.transform(others)
             against = against[unlike_actions(against, of_actions, distances, codes)]
-            lessons, centres = _with_counter_examples(lessons, centres, against, rng)
+            folded, centres = _with_counter_examples(folded, centres, against, rng)
         self.centres_, self.of_actions_ = centres.points, is_action[centres.codes]
-        targets = np.eye(len(self.classes_), dtype=np.float32)[columns[lessons.codes]]
-        self.weights_, scores = fit_ridge(lessons.points, targets, lessons.weights, lessons.folds, centres)
+        targets = np.eye(len(self.classes_), dtype=np.float32)[columns[folded.codes]]
+        self.weights_, scores = fit_ridge(folded.points, targets, folded.weights, folded.folds, centres)
 
         rows = np.flatnonzero(is_action[codes])
         evidence = self._evidence(
@@ -152,13 +152,13 @@ class KernelClassifier(WindowClassifier):
 
 
 def _with_counter_examples(
-    taught: Lessons, centres: Centres, points: Rows, rng: np.random.Generator
-) -> tuple[Lessons, Centres]:
+    taught: Folded, centres: Centres, points: Rows, rng: np.random.Generator
+) -> tuple[Folded, Centres]:
     """They get a code after the labels' and a fold that is never held out, since no new person is in them."""
     codes, folds = np.full(len(points), taught.codes.max() + 1), np.full(len(points), ALWAYS_SEEN)
-    added = Lessons(points, codes, folds, np.ones(len(points), np.float32))
+    added = Folded(points, codes, folds, np.ones(len(points), np.float32))
     more = place_centres(points, codes, folds, rng.permutation(len(points))[::_COUNTER_EXAMPLES_A_CENTRE])
-    return Lessons(*_joined(taught, added)), Centres(*_joined(centres, more))
+    return Folded(*_joined(taught, added)), Centres(*_joined(centres, more))
 
 
 def _joined(first: tuple[Any, ...], second: tuple[Any, ...]) -> list[NDArray[Any]]:

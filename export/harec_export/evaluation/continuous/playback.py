@@ -13,10 +13,8 @@ from harec_edge.models.loading import Model
 from harec_edge.models.metadata import ModelInfo
 from harec_edge.results import Event, Prediction
 from harec_edge.sources import Source, open_source
-from harec_export.extraction.trace import Trace
+from harec_export.extraction.trace import PART_FRAMES, Trace
 from harec_export.extraction.tracing import decoder_warnings
-
-_PART_FRAMES = 2000  # Only one part at a time is Python objects, which are ten times the size of its arrays.
 
 
 class Alarm(NamedTuple):
@@ -67,7 +65,7 @@ def play(path: Path, model: str | Path, colour: bool) -> Playback:
     parts = []
     with decoder_warnings() as warnings, open_source(path, colour=colour, skip_still=True) as source:
         observations = _observations(source, loaded)
-        while part := list(itertools.islice(observations, _PART_FRAMES)):
+        while part := list(itertools.islice(observations, PART_FRAMES)):
             parts.append(Trace.pack(part, len(loaded.info.labels), ()))
     seconds = float(parts[-1].times[-1]) + 1 / source.fps
     return Playback(loaded.info, parts, seconds, source.cut_short, warnings)

@@ -15,7 +15,7 @@ _LONE_REACH = 0.5  # for an action of which nothing can be held out
 _LONGEST_REACH = 2.5  # or clips that have little in common would sweep them all away
 
 
-class Lessons(NamedTuple):
+class Folded(NamedTuple):
     points: Rows
     codes: Codes
     folds: Codes
@@ -30,7 +30,7 @@ def deal_folds(people: Codes, clips: Codes, codes: Codes) -> Codes:
     return np.asarray(turns[np.unique(units, return_inverse=True)[1]] % _FOLDS)
 
 
-def held_out_distances(taught: Lessons, centres: Centres) -> Rows:
+def held_out_distances(taught: Folded, centres: Centres) -> Rows:
     """Each row's squared distance from the nearest of these centres outside its fold.
 
     It is NaN where none of them is of the row's own class.
