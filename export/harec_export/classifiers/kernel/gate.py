@@ -19,7 +19,7 @@ _USUAL_SHARPNESS = 10.0
 _REJECTED_SHARE = 0.05  # of held-out clips
 _HIGHEST_SCORE_NEEDED = 0.45  # at the usual distance: easy actions need no tighter gate
 _OWN_SHARE = 0.7  # of an action's difference from the others in familiarity, which its gate follows
-_FEW_CLIPS_SLACK = 3.0  # in log-odds for one clip: the lowest of a few is not yet the lowest that people give
+_FEW_CLIPS_SLACK = 30.0  # in log-odds for one clip: others will go lower than the lowest of a few
 
 _PEAK = 0.9  # the quantile of a clip's confidences that smoothing leaves of its highest
 _MISSED_SHARE, _THRESHOLD_MARGIN, _HIGHEST_THRESHOLD = 0.1, 1.5, 0.85
