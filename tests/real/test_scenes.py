@@ -23,8 +23,8 @@ def test_pedestrian_boxes(real_data, colour, network):
     scores = benchmark.pedestrian_scores(real_data, colour, network)
     assert scores.recall >= 0.92
     assert scores.precision >= 0.92  # a decoder that rounds differently moves it by up to 0.01
-    assert scores.switches <= 55
-    assert scores.lasting_switches <= 30
+    assert scores.switches <= 40
+    assert scores.lasting_switches <= 18
 
 
 @pytest.mark.parametrize(("name", "every"), [("weizmann", 1), ("urfd", 3)])
@@ -43,6 +43,11 @@ def test_a_tree_in_the_wind_is_never_described(real_data):
 
 def test_boxes_in_a_home(real_data):
     assert people.well_boxed(real_data, colour=False) >= 0.91
+
+
+def test_someone_who_is_parted_from_their_ghost_is_soon_one_person_again(real_data):
+    predictions = people.play(real_data / "homes" / "le2i" / "coffee-41.mp4", colour=False)
+    assert {len(each.people) for each in predictions[200:]} == {1}
 
 
 def test_traffic_is_nobody(real_data):

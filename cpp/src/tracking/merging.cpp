@@ -21,7 +21,8 @@ constexpr float kEclipsedS = 1;
 constexpr float kPassingS = 3;
 
 constexpr float kMostlyInside = 0.7F;
-constexpr float kSamePace = 0.5F;  // sizes a second
+constexpr float kSameFigure = 0.55F;  // of the larger of two bodies, which the other covers
+constexpr float kSamePace = 0.5F;     // sizes a second
 // A trunk and its legs, in their joint height.
 constexpr float kStackedGap = 0.25F;
 constexpr float kStackedHeights = 1.15F;
@@ -42,6 +43,15 @@ bool stacked(const TrackState& large, const TrackState& small) {
   const bool keep_pace =
       std::abs(large.velocity_x - small.velocity_x) < kStackedPace * static_cast<float>(both.height());
   return a.shared_columns(b) > 0.5F && end_to_end && keep_pace && both.height() < kSlimmest * both.width();
+}
+
+// Whether the network finds one and the same body in the glimpses of both. That is also so of one person
+// behind another, so it says nothing of two who have long been apart.
+bool same_figure(const TrackState& first, const TrackState& second) {
+  if (std::min(first.separate_s, second.separate_s) > kEstablishedS) return false;
+  const Box a = first.body.at(first.box);
+  const Box b = second.body.at(second.box);
+  return shared_area(a, b) > kSameFigure * std::max(a.area(), b.area());
 }
 
 // For two tracks in one blob. `fits`: their boxes could be one body's.
@@ -77,7 +87,7 @@ bool same_body(const TrackState& large, const TrackState& small, bool touching, 
   if (large.distinct() && small.distinct()) {
     // One may have left unseen, behind the other; but not someone who is down.
     const bool hidden = touching && std::min(large.eclipsed_s, small.eclipsed_s) > kEclipsedS;
-    return hidden && fits && large.down() == small.down();
+    return hidden && (fits || same_figure(large, small)) && large.down() == small.down();
   }
   if (large.confined() && small.confined()) {
     return 2 * large.home.within(small.home).area() > std::min(large.home.area(), small.home.area());
@@ -136,17 +146,21 @@ void note_company(TrackStates& tracks, const Parts& parts, float elapsed) {
     const Rect own = track.rect();
     const Owners group = parts.group_of(index);
     bool separate = track.seen.area > 0;
+    bool doubled = false;
     float largest = track.area;
     for (int other = 0; other < count; ++other) {
-      if ((group & owner_bit(other)) != 0) largest = std::max(largest, tracks[other].area);
+      if (other != index && (group & owner_bit(other)) != 0) {
+        largest = std::max(largest, tracks[other].area);
+        doubled = doubled || same_figure(track, tracks[other]);
+      }
       if (other == index || tracks[other].stage != Stage::followed) continue;
       const Rect theirs = tracks[other].rect();
       const float near = own.shared_columns(theirs) > 0 ? kNearInLine : kNearBeside;
       separate = separate && ratio(own.gap(theirs), own.longer_side()) >= near;
     }
     track.separate_s += separate ? elapsed : 0;
-    const bool eclipsed =
-        several(group) && static_cast<float>(track.seen.area) < largest + kMinorShare * track.area;
+    const bool eclipsed = doubled || (several(group) && static_cast<float>(track.seen.area) <
+                                                            largest + kMinorShare * track.area);
     track.eclipsed_s = std::max(track.eclipsed_s + (eclipsed ? elapsed : -elapsed), 0.0F);
   }
 }

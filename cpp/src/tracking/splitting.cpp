@@ -9,6 +9,7 @@ namespace {
 
 // How long a track's blobs, or its one blob, must look like two bodies.
 constexpr float kApartS = 0.2F;
+constexpr float kPartedS = 0.5F;  // the most time apart that the two halves of a pair are credited with
 constexpr float kPairedS = 0.25F;
 constexpr int kMovementWeight = 4;       // of a cell that has just moved, in choosing a core
 constexpr float kComparable = 1 / 3.0F;  // a stray's area over the body's: it is another body
@@ -133,6 +134,7 @@ void split_pair(TrackStates& tracks, TrackState& track, Part& core, const Eviden
   track.paired_s = 0;
   track.area /= 2;
   track.alone_s += 1;  // or they would be joined again as newcomers
+  track.separate_s = std::min(track.separate_s, kPartedS);
   track.body = {};
   track.appearance = {};
   TrackState companion = track;

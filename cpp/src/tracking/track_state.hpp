@@ -55,7 +55,7 @@ struct TrackState {
   float unseen_s = 0;               // it has no foreground
   float unsighted_s = INFINITY;     // nor does anything else show it where it stopped
   float shared_s = 0;               // it is in one blob with another
-  float eclipsed_s = 0;             // which is too small for them both
+  float eclipsed_s = 0;             // which is too small for them both, or shows only one body
   float covered_s = 0;              // little shows of it in its resting place
   float unobstructed_s = INFINITY;  // nobody has stood between that and the camera
   float apart_s = 0;                // its blobs look like two people

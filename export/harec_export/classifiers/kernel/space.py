@@ -10,7 +10,7 @@ from harec_export.classifiers.kernel.ridge import Codes, Rows, negative_square_d
 from harec_export.onnx_export.graph import Graph
 
 _WIDEST_FEATURE = 30  # in median deviations, so that no feature's unit lets it drown the others
-_EMBEDDING_SHARE = 0.6  # the embedding's variance against that of all the blocks
+_EMBEDDING_SHARE = 0.3  # the embedding's variance against that of all the blocks
 _SPREAD = 1.4  # the mean squared distance of a row from the mean, which sets the kernel's width
 _LEAST_SPREAD = 0.25  # of the mean squared row: a few clips of one action vary less than people will
 _ROWS_A_STEP = 2000
