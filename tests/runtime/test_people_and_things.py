@@ -130,7 +130,8 @@ def test_a_box_leaves_out_what_the_person_touches():
     assert overlap(with_network(frames)[-1].people[0][1], truth) > 0.55
 
 
-def test_people_who_jump_side_by_side_from_the_start_are_parted():
+@pytest.mark.parametrize("places", [(55, 160, 265), (65, 160, 255), (50, 150, 250)])
+def test_people_who_jump_side_by_side_from_the_start_are_parted(places):
     def jumper(x):
         def pose(time):
             swing = np.sin(6 * time + x)
@@ -138,8 +139,8 @@ def test_people_who_jump_side_by_side_from_the_start_are_parted():
 
         return pose
 
-    figures = [jumper(x) for x in (60, 160, 260)]
-    last = with_network(film(*figures, seconds=3))[-1]
+    figures = [jumper(x) for x in places]
+    last = with_network(film(*figures, seconds=5))[-1]
     assert {person_at(last, figure(last.time)) for figure in figures} == ids_in([last])
     assert len(last.people) == 3
 

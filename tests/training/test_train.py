@@ -33,9 +33,9 @@ def test_a_model_recognises_people_it_has_not_seen(model, workers, tmp_path):
     unseen = [
         Clip(film(tmp_path / f"{action}{seed}.mp4", action, seed), action)
         for action in ("walk", "jump", "wave")
-        for seed in (10, 11, 12)
+        for seed in range(10, 18)
     ]
-    assert evaluate_model(unseen, model, workers=workers).correct.right >= 8
+    assert evaluate_model(unseen, model, workers=workers).correct.right >= 19
 
 
 def test_train_writes_a_checkpoint_and_a_model_and_estimates_from_held_out_people(
