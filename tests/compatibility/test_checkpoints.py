@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from harec_edge.models.loading import Model
-from support.format_fixtures import CHECKPOINTS, FOLDER, stored
+from support.format_fixtures import CHECKPOINTS, FOLDER, VERSIONS, folder_of, stored
 
 pytest.importorskip("skops", reason="needs the [train] extra")
 
@@ -14,11 +14,14 @@ from harec_export import Checkpoint
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 
 
+@pytest.mark.parametrize("version", VERSIONS)
 @pytest.mark.parametrize("method", CHECKPOINTS)
-def test_a_released_checkpoint_exports_a_model_with_the_same_answers(method, tmp_path):
-    Checkpoint.load(FOLDER / f"{method}.checkpoint").export(tmp_path / "model.onnx")
-    model, expected = Model(tmp_path / "model.onnx"), stored(method)
-    assert model.info == replace(Model(FOLDER / f"{method}.onnx").info, format_version=2)
+def test_a_released_checkpoint_exports_a_model_with_the_same_answers(method, version, tmp_path):
+    Checkpoint.load(folder_of(version) / f"{method}.checkpoint").export(tmp_path / "model.onnx")
+    model, expected = Model(tmp_path / "model.onnx"), stored(method, version)
+    released = Model(folder_of(version) / f"{method}.onnx")
+    assert model.info == replace(released.info, format_version=2)
+    assert model.body.digest == released.body.digest
     np.testing.assert_allclose(
         model.probabilities(expected["features"]), expected["probabilities"], atol=1e-3
     )
