@@ -24,12 +24,22 @@ SETTLING_S, TRIAL_S, RESTART_S = 5, 15, 2
 Trial = Callable[[Frame, Person, float], Frame]
 
 
-def play(path: Path, colour: bool) -> list[Prediction]:
-    recognizer = Recognizer()
-    return [recognizer.predict(frame, time) for frame, time in read_frames(path, colour)]
+def darkened(frame: Frame, rng: np.random.Generator) -> Frame:
+    """At a quarter of the brightness, under a sensor's noise."""
+    return np.asarray(
+        (frame / 4 + 10 + 3 * rng.standard_normal(frame.shape, np.float32)).clip(0, 255), np.uint8
+    )
 
 
-def well_boxed(data: Path, colour: bool) -> float:
+def play(path: Path, colour: bool, dark: bool = False) -> list[Prediction]:
+    recognizer, rng = Recognizer(), np.random.default_rng(0)
+    return [
+        recognizer.predict(darkened(frame, rng) if dark else frame, time)
+        for frame, time in read_frames(path, colour)
+    ]
+
+
+def well_boxed(data: Path, colour: bool, dark: bool = False) -> float:
     """The share of Le2i's boxed frames in which the most prominent person's box agrees."""
     truth: defaultdict[str, dict[int, list[int]]] = defaultdict(dict)
     with (data / "homes" / "boxes.csv").open() as file:
@@ -37,7 +47,7 @@ def well_boxed(data: Path, colour: bool) -> float:
             truth[row["path"]][int(row["frame"])] = [int(row[key]) for key in ("x", "y", "width", "height")]
     good = []
     for path, boxes in truth.items():
-        for frame, each in enumerate(play(data / "homes" / path, colour)):
+        for frame, each in enumerate(play(data / "homes" / path, colour, dark)):
             if frame in boxes:
                 found = np.array([person.box for person in each.people[:1]], float).reshape(-1, 4)
                 good.append(bool((overlaps(found, np.array([boxes[frame]], float)) >= GOOD_OVERLAP).any()))
@@ -147,6 +157,7 @@ def main() -> None:
         share, events = invented(data, colour)
         rows.append([name, f"{well_boxed(data, colour):.1%}", f"{share:.1%}", str(events)])
     print_table(["Input", "Le2i, well boxed", "Nobody there: frames with someone", "Events"], *rows)
+    print(f"Le2i darkened, grey: {well_boxed(data, False, dark=True):.1%} well boxed\n")
     kept, tried = kept_down(data, every=3)
     print_table(
         ["After a fall", "Still lying, under the same id"],
