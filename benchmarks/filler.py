@@ -70,7 +70,13 @@ def untrimmed(
     ]
 
 
-def joined(data: Path, folder: Path, workers: Workers) -> list[list[object]]:
+def joined(
+    data: Path,
+    folder: Path,
+    workers: Workers,
+    labels: Sequence[str] = ("kick", "pick-up"),
+    kinds: Sequence[str] = tuple(FILLERS),
+) -> list[list[object]]:
     """IXMAS clips, each after others of the same actor from the same camera."""
     clips = [
         clip for clip in read_dataset(data / "ixmas/silhouettes.csv") if clip.columns["camera"] in CAMERAS
@@ -79,9 +85,9 @@ def joined(data: Path, folder: Path, workers: Workers) -> list[list[object]]:
     takes = defaultdict(list)
     for clip in clips:
         takes[clip.columns["subject"], clip.columns["camera"], clip.label].append(clip)
-    for label in ("kick", "pick-up"):
-        for name, fillers in FILLERS.items():
-            lessons = []
+    for label in labels:
+        for name in kinds:
+            fillers, lessons = FILLERS[name], []
             for clip in (
                 each for each in clips if each.label == label and each.columns["subject"] in teachers
             ):

@@ -64,3 +64,9 @@ def test_untrimmed_falls_do_not_teach_the_walk_before_them(real_data):
     [[*_, own, others]] = filler.untrimmed(real_data, Workers(cache=None), ["fall"])
     assert own.right >= 19
     assert others.right <= 3
+
+
+def test_the_first_steps_of_a_clip_are_not_taught_as_the_kick_that_ends_it(real_data, tmp_path):
+    [[*_, own, walks]] = filler.joined(real_data, tmp_path, Workers(cache=None), ["kick"], ["Walking"])
+    assert own.right >= 18
+    assert walks.right <= 2

@@ -8,6 +8,7 @@ from scipy.ndimage import median_filter
 
 _SUSTAINED = 3  # windows, of which there are five a second
 _FEWEST_FILLERS = 8  # windows on end; fewer are the lead-in that any clip has
+_FIRST_LOOKS = 5
 _PLATEAU_QUANTILE = 0.3
 # Clean clips of walking about a home rise and fall too, and their label must not lose them.
 CLEAR_LIFT = 0.35
@@ -27,6 +28,8 @@ class Profile(NamedTuple):
 def profile(notability: NDArray[np.float64]) -> Profile:
     """`notability` is that of one clip's windows, in order of time."""
     smoothed = median_filter(notability, _SUSTAINED, mode="mirror")
+    # Anyone looks notable until the network has seen enough of them.
+    smoothed[:_FIRST_LOOKS] = np.minimum(smoothed[:_FIRST_LOOKS], smoothed[: _FIRST_LOOKS + 1][-1])
     plateau, peak = np.quantile(smoothed, [_PLATEAU_QUANTILE, 1])
     filler = smoothed <= plateau + _FILLER_BELOW * (peak - plateau)
     breaks = np.flatnonzero(np.r_[True, ~filler, True])

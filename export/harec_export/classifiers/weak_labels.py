@@ -96,13 +96,17 @@ def resolve_weak_labels(
         shares = label_shares(X, codes, clips, numbered(groups, clips), rng)
         keep, unknown = _by_other_labels(shares, names, codes, clips)
         strength[:] = shares[np.arange(len(y)), codes]
+    ordinary = np.zeros(len(y), bool)
     if notability is not None:
         whole = [rows for rows in _rows_by_number(codes) if y[rows[0]] != UNKNOWN and keep[rows].all()]
         for rows, action, filler in _by_everyday_life(notability, whole, clips):
             keep[rows], unknown[rows], strength[rows] = action, filler, notability[rows]
+            ordinary[rows] = ~action
     if not keep.all():
         doubtful = ranks_within(clips, -strength) < _DOUBTFUL_PART * np.bincount(clips)[clips]
-        keep = _with_recovered(X[:, some_columns(X, rng)], codes, keep, doubtful)
+        recovered = _with_recovered(X[:, some_columns(X, rng)], codes, keep, doubtful)
+        # The first windows of filler are unlike the rest too, so being unlike it is not enough.
+        keep = recovered & (~ordinary | _adjoining(recovered, keep, clips))
     rows = np.flatnonzero(keep | unknown)
     return rows, np.where(keep, y, UNKNOWN)[rows]
 
@@ -165,6 +169,12 @@ def _with_recovered(X: NDArray[np.float32], codes: Numbers, sure: Flags, doubtfu
         judge = LinearDiscriminant().fit(X[used], np.where(keep, codes, filler)[used])
         keep = sure | np.isin(judge.predict(X), thinned)
     return keep
+
+
+def _adjoining(chosen: Flags, sure: Flags, clips: Numbers) -> Flags:
+    """The rows of each unbroken stretch of chosen rows that holds a sure one."""
+    stretches = np.cumsum(np.r_[False, (np.diff(clips) != 0) | (chosen[1:] != chosen[:-1])])
+    return np.isin(stretches, stretches[sure])
 
 
 def _mostly_filler(labels: list[_Label]) -> list[int]:
