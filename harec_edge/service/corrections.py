@@ -5,8 +5,8 @@ from harec_edge.service.clips import encode_pictures
 from harec_edge.service.storage import Storage, size_of
 from harec_edge.sources import open_source
 
-# Training takes the whole clip for its label, so it holds little but the action.
-BEFORE_S, AFTER_S = 1.5, 3.0
+# Little but the action, after enough of a lead-in for the body network's memory to be as it was at the time.
+BEFORE_S, AFTER_S = 2.5, 3.0
 
 
 def can_name_a_folder(label: str) -> bool:

@@ -206,7 +206,7 @@ def test_from_the_login_to_a_correction_and_a_zone(browser, stack, tmp_path, lon
     page.check("events")
     clips = read_dataset(tmp_path / "harec-data/corrections")
     assert sorted(clip.label for clip in clips) == ["bend", "unknown"]
-    assert all(4 < list(open_source(clip.path))[-1][1] < 5 for clip in clips)
+    assert all(5 < list(open_source(clip.path))[-1][1] < 6 for clip in clips)
 
     page.press("Zones")
     wait_for(lambda: page.find("#backdrop").get_property("naturalWidth"))
